@@ -46,7 +46,7 @@ e2e: build $(KUSTOMIZE)
 	cd e2e && $(WITH_TOOLS) KUBEADMEND="$(CURDIR)/bin/kubeadmend" $(GO) test -count=1 -p 1 -timeout 60m $(E2E_FLAGS)
 
 bench: build $(KUSTOMIZE)
-	$(WITH_TOOLS) $(GO) run ./internal/bench -binary bin/kubeadmend
+	$(WITH_TOOLS) $(GO) run ./internal/tools/bench -binary bin/kubeadmend
 
 lint:
 	$(GO) vet ./...

@@ -7,9 +7,9 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/kubeadmend/kubeadmend/internal/schema"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
-	"github.com/kubeadmend/kubeadmend/internal/yamledit"
+	"github.com/kubeadmend/kubeadmend/internal/configschema"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 	"github.com/kubeadmend/kubeadmend/rules"
 )
 
@@ -39,8 +39,8 @@ var schemaJSON []byte
 // Schema returns the JSON schema of a Mend.
 func Schema() []byte { return slices.Clone(schemaJSON) }
 
-func mendSchema() (*schema.Schema, error) {
-	parsed := &schema.Schema{}
+func mendSchema() (*configschema.Schema, error) {
+	parsed := &configschema.Schema{}
 	err := json.Unmarshal(schemaJSON, parsed)
 	return parsed, err
 }
@@ -62,7 +62,7 @@ func ParseConfig(functionConfig *yaml.RNode) (Config, error) {
 	case kind == "ConfigMap":
 		return parseFlat(root.Get("data"), mend.Properties["spec"])
 	case kind == "" || root.Get("apiVersion").Unset():
-		return Config{}, schema.Errorf(root, "the config needs apiVersion: %s and kind: %s", APIVersion, Kind)
+		return Config{}, configschema.Errorf(root, "the config needs apiVersion: %s and kind: %s", APIVersion, Kind)
 	}
 	conformed, err := mend.Conform(root)
 	if err != nil {

@@ -6,17 +6,17 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/schema"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/configschema"
+	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 	"github.com/kubeadmend/kubeadmend/rules"
 )
 
 // parseFlat reads a ConfigMap's data: the spec's own keys, "rules" as a comma-separated list, and RULE.OPTION.
 // It builds the spec that the data stands for, so that one schema judges both forms.
-func parseFlat(data *tree.Node, specSchema *schema.Schema) (Config, error) {
+func parseFlat(data *tree.Node, specSchema *configschema.Schema) (Config, error) {
 	if !data.Unset() && data.Type() != tree.Map {
-		return Config{}, schema.Errorf(data, "the ConfigMap's data must be a map")
+		return Config{}, configschema.Errorf(data, "the ConfigMap's data must be a map")
 	}
 	selected, options := selectFlat(data.Get("rules"))
 	spec := tree.NewMap()
@@ -25,12 +25,12 @@ func parseFlat(data *tree.Node, specSchema *schema.Schema) (Config, error) {
 		name, option, isOption := strings.Cut(entry.Name(), ".")
 		switch {
 		case !entry.Unset() && !entry.Scalar():
-			return Config{}, schema.Errorf(entry, "%s must be a string", entry.Path())
+			return Config{}, configschema.Errorf(entry, "%s must be a string", entry.Path())
 		case name == "rules" && !isOption:
 		case !isOption:
 			spec.Content = append(spec.Content, scalar(name, line), scalar(entry.Text(), line))
 		case options[name] == nil:
-			return Config{}, schema.Errorf(entry.Key(), "%s is not an option of a selected rule; write RULE.OPTION, where the rules are %s",
+			return Config{}, configschema.Errorf(entry.Key(), "%s is not an option of a selected rule; write RULE.OPTION, where the rules are %s",
 				args.Quote(entry.Name()), strings.Join(specSchema.Properties["rules"].Keys(), ", "))
 		default:
 			options[name].Content = append(options[name].Content, scalar(option, line), scalar(entry.Text(), line))
@@ -52,7 +52,7 @@ func selectFlat(list *tree.Node) (selected *yaml.Node, options map[string]*yaml.
 	}
 	if len(names) == 0 {
 		for _, filter := range rules.Default().Filters() {
-			names = append(names, rule.Of(filter).Name)
+			names = append(names, engine.Rules(filter)[0].Name)
 		}
 	}
 	selected, options = tree.NewMap(), map[string]*yaml.Node{}

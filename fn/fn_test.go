@@ -12,8 +12,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/kubeadmend/kubeadmend/fn"
+	"github.com/kubeadmend/kubeadmend/internal/configschema"
 	"github.com/kubeadmend/kubeadmend/internal/mendtest"
-	"github.com/kubeadmend/kubeadmend/internal/schema"
 	"github.com/kubeadmend/kubeadmend/rules"
 	"github.com/kubeadmend/kubeadmend/rules/argsdedupe"
 	"github.com/kubeadmend/kubeadmend/rules/ssasafelist"
@@ -70,7 +70,7 @@ func TestAMistakeNamesItselfItsLineAndTheChoices(t *testing.T) {
 		{flat + "  args-dedupe.keep: none", 6, "the choices are last, first"},
 	} {
 		_, err := fn.ParseConfig(yaml.MustParse(test.text))
-		var mistake *schema.Error
+		var mistake *configschema.Error
 		require.ErrorAs(t, err, &mistake, test.text)
 		assert.Contains(t, mistake.Message, test.says)
 		assert.Equal(t, test.line, mistake.Line, test.text)

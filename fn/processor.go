@@ -7,7 +7,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/fn/framework"
 
-	"github.com/kubeadmend/kubeadmend/internal/flags"
+	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 	"github.com/kubeadmend/kubeadmend/rules"
 )
@@ -28,7 +29,7 @@ func (p Processor) Process(list *framework.ResourceList) error {
 		list.Results = append(list.Results, &framework.Result{Severity: framework.Error, Message: "invalid function config: " + err.Error()})
 		return list.Results
 	}
-	nodes := &rule.Nodes{Items: list.Items}
+	nodes := &engine.Nodes{Items: list.Items}
 	report, err := Processor{Config: &config}.Run(nodes)
 	if err != nil {
 		return err
@@ -49,13 +50,13 @@ func (p Processor) configFor(list *framework.ResourceList) (Config, error) {
 
 // Run is the one path that rules run through: Process calls it with parsed items, and the kubeadmend command with
 // the bytes of its input. It needs a valid Config. Its types are internal, so it is no part of the public API.
-func (p Processor) Run(batch rule.Batch) (rule.Report, error) {
+func (p Processor) Run(batch engine.Batch) (engine.Report, error) {
 	config := p.Config
-	driver := &rule.Driver{
-		Rules: rule.AllOf(cmp.Or(config.Rules, rules.Default()).Filters()),
+	driver := &engine.Driver{
+		Rules: engine.Rules(cmp.Or(config.Rules, rules.Default()).Filters()...),
 		Names: rules.Names(), Check: config.Mode == "check", UnsafeFixes: config.UnsafeFixes,
 		FailOn:            map[string]rule.Severity{"": rule.Error, "error": rule.Error, "warning": rule.Warning}[config.FailOn],
-		KubernetesVersion: flags.ParseVersion(config.KubernetesVersion),
+		KubernetesVersion: k8s.ParseVersion(config.KubernetesVersion),
 	}
 	return driver.Run(batch)
 }

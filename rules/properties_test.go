@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kubeadmend/kubeadmend/internal/mendtest"
-	"github.com/kubeadmend/kubeadmend/internal/yamlscan/yamltest"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamlscan/yamltest"
 )
 
 var pick = yamltest.Pick[string]

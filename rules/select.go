@@ -7,7 +7,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/kio"
 
-	"github.com/kubeadmend/kubeadmend/internal/rule"
+	"github.com/kubeadmend/kubeadmend/internal/engine"
 )
 
 // slot is one field of a Selection, whatever the type of its options.
@@ -33,7 +33,7 @@ func bind[Options comparable](field **Options, build func(Options) kio.Filter) s
 func Names() []string {
 	var names []string
 	for _, slot := range new(Selection).slots() {
-		names = append(names, rule.Of(slot.filter).Name)
+		names = append(names, engine.Rules(slot.filter)[0].Name)
 	}
 	return names
 }
@@ -50,7 +50,7 @@ func (s *Selection) Only(names ...string) (*Selection, error) {
 		*only = *s
 	}
 	for _, slot := range only.slots() {
-		slot.choose(slices.Contains(names, rule.Of(slot.filter).Name))
+		slot.choose(slices.Contains(names, engine.Rules(slot.filter)[0].Name))
 	}
 	return only, nil
 }

@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/kubeadmend/kubeadmend/e2e/internal/rig"
-	"github.com/kubeadmend/kubeadmend/internal/flags"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
 )
 
 // movable has a field of each encoding, and every map, with two entries where its flag can hold them.
@@ -68,14 +68,14 @@ func TestAMovedFieldMeansTheSameToTheKubelet(t *testing.T) {
 
 	var arguments []string
 	shown := map[string]bool{"": true}
-	for _, field := range flags.KubeletFields() {
+	for _, field := range k8s.KubeletFields() {
 		value, moved := join.NodeRegistration.KubeletExtraArgs[field.Flag]
 		if moved {
 			arguments, shown[field.Encoding] = append(arguments, "--"+field.Flag+"="+value), true
 		}
 		require.True(t, moved || field.Convert != "merge first", "no sample of %s", field.Path)
 	}
-	for _, field := range flags.KubeletFields() {
+	for _, field := range k8s.KubeletFields() {
 		require.True(t, shown[field.Encoding], "no sample of %s", field.Encoding)
 	}
 	want := effective(t, movable)

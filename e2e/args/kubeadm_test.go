@@ -5,51 +5,51 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/kubeadmend/kubeadmend/internal/flags"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
 )
 
 func TestKubeadmWritesEachFlagOnce(t *testing.T) {
 	for name, c := range map[string]struct {
 		rule, api       string
-		component       flags.Component
+		component       k8s.Component
 		arguments, flag string
 		refused         string   // what kubeadm says of the input, or else
 		before          []string // what it writes for it, in an order that depends on its release
 		after           string
 	}{
 		"last wins": {
-			"args-dedupe", "v1beta4", flags.Kubelet, `[{name: max-pods, value: "50"}, {name: max-pods, value: "200"}]`, "max-pods",
+			"args-dedupe", "v1beta4", k8s.Kubelet, `[{name: max-pods, value: "50"}, {name: max-pods, value: "200"}]`, "max-pods",
 			"", []string{"50", "200"}, "200",
 		},
 		"list": {
-			"args-dedupe", "v1beta4", flags.APIServer, `[{name: api-audiences, value: b}, {name: api-audiences, value: a}]`, "api-audiences",
+			"args-dedupe", "v1beta4", k8s.APIServer, `[{name: api-audiences, value: b}, {name: api-audiences, value: a}]`, "api-audiences",
 			"", []string{"b", "a"}, "b,a",
 		},
 		"a map loses a gate": {
-			"args-dedupe", "v1beta3", flags.Scheduler, `{feature-gates: WatchList=true, feature-gates: MemoryQoS=true}`, "feature-gates",
+			"args-dedupe", "v1beta3", k8s.Scheduler, `{feature-gates: WatchList=true, feature-gates: MemoryQoS=true}`, "feature-gates",
 			"", []string{"MemoryQoS=true"}, "WatchList=true,MemoryQoS=true",
 		},
 		"two spellings": {
-			"args-dedupe", "v1beta3", flags.APIServer, `{event_ttl: 1h, event-ttl: 2h}`, "event-ttl", "", []string{"1h", "2h"}, "2h",
+			"args-dedupe", "v1beta3", k8s.APIServer, `{event_ttl: 1h, event-ttl: 2h}`, "event-ttl", "", []string{"1h", "2h"}, "2h",
 		},
 		"leading dashes": {
-			"args-dedupe", "v1beta3", flags.Scheduler, `{--leader-elect: "false"}`, "leader-elect", "", []string{"true", "false"}, "false",
+			"args-dedupe", "v1beta3", k8s.Scheduler, `{--leader-elect: "false"}`, "leader-elect", "", []string{"true", "false"}, "false",
 		},
 		"etcd": {
-			"args-dedupe", "v1beta4", flags.Etcd, `[{name: snapshot-count, value: "9"}, {name: snapshot-count, value: "10"}]`, "snapshot-count",
+			"args-dedupe", "v1beta4", k8s.Etcd, `[{name: snapshot-count, value: "9"}, {name: snapshot-count, value: "10"}]`, "snapshot-count",
 			"", []string{"9", "10"}, "10",
 		},
 		"a map for a list": {
-			"ssa-safe-list", "v1beta4", flags.APIServer, `{event-ttl: 2h}`, "event-ttl", "cannot unmarshal object", nil, "2h",
+			"ssa-safe-list", "v1beta4", k8s.APIServer, `{event-ttl: 2h}`, "event-ttl", "cannot unmarshal object", nil, "2h",
 		},
 		"a list for a map": {
-			"ssa-safe-list", "v1beta3", flags.Kubelet, `[{name: max-pods, value: "64"}]`, "max-pods", "cannot unmarshal array", nil, "64",
+			"ssa-safe-list", "v1beta3", k8s.Kubelet, `[{name: max-pods, value: "64"}]`, "max-pods", "cannot unmarshal array", nil, "64",
 		},
 		"a number": {
-			"ssa-safe-list", "v1beta4", flags.APIServer, `[{name: emulated-version, value: 1.30}]`, "emulated-version", "cannot unmarshal number", nil, "1.30",
+			"ssa-safe-list", "v1beta4", k8s.APIServer, `[{name: emulated-version, value: 1.30}]`, "emulated-version", "cannot unmarshal number", nil, "1.30",
 		},
 		"a YAML 1.1 boolean": {
-			"ssa-safe-list", "v1beta3", flags.ControllerManager, `{profiling: no}`, "profiling", "cannot unmarshal bool", nil, "false",
+			"ssa-safe-list", "v1beta3", k8s.ControllerManager, `{profiling: no}`, "profiling", "cannot unmarshal bool", nil, "false",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -67,25 +67,25 @@ func TestKubeadmWritesEachFlagOnce(t *testing.T) {
 func TestBothIssuersReachTheAPIServer(t *testing.T) {
 	t.Parallel()
 	const a, b = `{name: service-account-issuer, value: "https://a.example"}`, `{name: service-account-issuer, value: "https://b.example"}`
-	input := configWith("v1beta4", flags.APIServer, "["+a+", "+b+", "+a+"]")
+	input := configWith("v1beta4", k8s.APIServer, "["+a+", "+b+", "+a+"]")
 	const duplicate = "is already specified"
-	assert.Contains(t, refusalToServe(t, kubeadm(t, input, flags.APIServer)), duplicate)
-	after := kubeadm(t, fix(t, "args-dedupe", input), flags.APIServer)
+	assert.Contains(t, refusalToServe(t, kubeadm(t, input, k8s.APIServer)), duplicate)
+	after := kubeadm(t, fix(t, "args-dedupe", input), k8s.APIServer)
 	assert.Equal(t, []string{"https://a.example", "https://b.example"}, after.values("service-account-issuer"))
 	assert.NotContains(t, refusalToServe(t, after), duplicate)
 }
 
 func TestAMapPassesOnBothSpellings(t *testing.T) {
 	t.Parallel()
-	input := configWith("v1beta3", flags.APIServer, `{service_account_issuer: "https://a.example", service-account-issuer: "https://b.example"}`)
+	input := configWith("v1beta3", k8s.APIServer, `{service_account_issuer: "https://a.example", service-account-issuer: "https://b.example"}`)
 	assert.Empty(t, check(t, "args-dedupe", input))
-	assert.Equal(t, []string{"https://b.example", "https://a.example"}, kubeadm(t, input, flags.APIServer).values("service-account-issuer"))
+	assert.Equal(t, []string{"https://b.example", "https://a.example"}, kubeadm(t, input, k8s.APIServer).values("service-account-issuer"))
 }
 
 // refusalToServe returns all that the API server's validation has against kubeadm's arguments and its dry stop.
 func refusalToServe(t *testing.T, w written) string {
 	t.Helper()
-	log := try(t, flags.APIServer, append(w.arguments, "--service-account-signing-key-file=", dryStops[flags.APIServer])...).log
+	log := try(t, k8s.APIServer, append(w.arguments, "--service-account-signing-key-file=", dryStops[k8s.APIServer])...).log
 	assert.Contains(t, log, "--secure-port -1", "it did not get to validate")
 	return log
 }

@@ -18,7 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
 	"github.com/kubeadmend/kubeadmend/e2e/internal/rig"
-	"github.com/kubeadmend/kubeadmend/internal/flags"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
 )
 
 func maskConfig(podSubnet, arguments string) string {
@@ -36,7 +36,7 @@ var allocatorFlag = regexp.MustCompile(`^--(allocate-node-cidrs|cloud-|cluster-c
 // Node's pod ranges, or what the program said that gave up.
 func allocate(t *testing.T, server *envtest.Environment, text string) (sizes []int, failure string) {
 	t.Helper()
-	w := tryKubeadm(t, text, flags.ControllerManager)
+	w := tryKubeadm(t, text, k8s.ControllerManager)
 	if w.Code != 0 {
 		return nil, "kubeadm: " + w.Stderr
 	}
@@ -127,7 +127,7 @@ func TestMaskBounds(t *testing.T) {
 	} {
 		t.Run(c.podSubnet+" "+c.mask+c.more, func(t *testing.T) {
 			t.Parallel()
-			refused := func(text string) bool { return tryKubeadm(t, text, flags.ControllerManager).Code != 0 }
+			refused := func(text string) bool { return tryKubeadm(t, text, k8s.ControllerManager).Code != 0 }
 			input := maskConfig(c.podSubnet, fmt.Sprintf("node-cidr-mask-size: %q%s", c.mask, c.more))
 			findings := check(t, "args-dedupe", input)
 			require.Equal(t, refused(input), len(findings) > 0, findings)

@@ -14,7 +14,7 @@ import (
 	core "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/kubeadmend/kubeadmend/internal/flags"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
 )
 
 func (w written) mounts(file string) bool {
@@ -26,8 +26,8 @@ func (w written) mounts(file string) bool {
 // TestWhatKubeadmMounts tries a file in every folder that any of the pods mounts, and in some that none does, on each pod.
 func TestWhatKubeadmMounts(t *testing.T) {
 	const volumes = "extraVolumes: [{name: a, hostPath: /h, mountPath: /first}, {name: a, hostPath: /h, mountPath: /second}]"
-	flagOf := map[flags.Component]string{
-		flags.APIServer: "client-ca-file", flags.ControllerManager: "client-ca-file", flags.Scheduler: "client-ca-file", flags.Etcd: "cert-file",
+	flagOf := map[k8s.Component]string{
+		k8s.APIServer: "client-ca-file", k8s.ControllerManager: "client-ca-file", k8s.Scheduler: "client-ca-file", k8s.Etcd: "cert-file",
 	}
 	for name, text := range map[string]string{
 		"defaults": "apiServer: {extraArgs: {%[1]s}}\ncontrollerManager: {extraArgs: {%[1]s}}\nscheduler: {extraArgs: {%[1]s}}\netcd: {local: {extraArgs: {%[2]s}}}",
@@ -37,9 +37,9 @@ func TestWhatKubeadmMounts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			with := func(file string) string {
-				return config("v1beta3", fmt.Sprintf(text, flagOf[flags.APIServer]+": "+file, flagOf[flags.Etcd]+": "+file), "")
+				return config("v1beta3", fmt.Sprintf(text, flagOf[k8s.APIServer]+": "+file, flagOf[k8s.Etcd]+": "+file), "")
 			}
-			pods := map[flags.Component]written{}
+			pods := map[k8s.Component]written{}
 			files := []string{"/etc/kubernetes/a", "/etc/pki/a", "/first/a", "/etc/kubernetes/pki/a", "/var/lib/etcd/a"}
 			for component := range flagOf {
 				pods[component] = kubeadm(t, with("/a"), component)
@@ -61,7 +61,7 @@ func TestWhatKubeadmMounts(t *testing.T) {
 // TestAnExternalProvidersConfigIsNotRead is why that finding is only a warning.
 func TestAnExternalProvidersConfigIsNotRead(t *testing.T) {
 	t.Parallel()
-	input := configWith("v1beta3", flags.ControllerManager, "{cloud-provider: external, cloud-config: /none}")
+	input := configWith("v1beta3", k8s.ControllerManager, "{cloud-provider: external, cloud-config: /none}")
 	findings := check(t, "flag-mounts", input)
 	require.Len(t, findings, 1)
 	assert.Equal(t, "warning", findings[0].Severity)
@@ -112,7 +112,7 @@ spec:
 
 	// The API server reads this file after the audit policy, so it stops there at the latest.
 	const stop = "--admission-control-config-file=/none"
-	assert.Regexp(t, "loading audit policy file: .*no such file", inPod(t, node, kubeadm(t, forKubeadm(input), flags.APIServer), stop))
+	assert.Regexp(t, "loading audit policy file: .*no such file", inPod(t, node, kubeadm(t, forKubeadm(input), k8s.APIServer), stop))
 	output := fix(t, "flag-mounts", input, "--unsafe-fixes")
-	assert.Contains(t, inPod(t, node, kubeadm(t, forKubeadm(output), flags.APIServer), stop), "unable to read admission control configuration")
+	assert.Contains(t, inPod(t, node, kubeadm(t, forKubeadm(output), k8s.APIServer), stop), "unable to read admission control configuration")
 }

@@ -8,14 +8,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/kubeadmend/kubeadmend/internal/flags"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
 )
 
 // given returns the arguments that kubeadm gives a component, with the kubelet's config file.
-func given(t *testing.T, text string, component flags.Component) []string {
+func given(t *testing.T, text string, component k8s.Component) []string {
 	t.Helper()
 	w := kubeadm(t, text, component)
-	if component == flags.Kubelet {
+	if component == k8s.Kubelet {
 		return append(w.arguments, "--config="+w.folder+"/config.yaml")
 	}
 	return append(w.arguments, dryStops[component])
@@ -28,26 +28,26 @@ func TestRefusedNames(t *testing.T) {
 	}
 	for name, c := range map[string]struct {
 		code      string
-		component flags.Component
+		component k8s.Component
 		input     string // a whole config, or arguments
 		says      string
 		flag, is  string // after the fix, if there is one
 	}{
-		"removed flag":           {"removed-flag", flags.APIServer, `{cloud-provider: external, event-ttl: 2h}`, "unknown flag: --cloud-provider", "event-ttl", "2h0m0s"},
-		"removed kubelet flag":   {"removed-flag", flags.Kubelet, `{register-schedulable: "true", max-pods: "9"}`, "unknown flag: --register-schedulable", "max-pods", "9"},
-		"removed gate":           {"removed-gate", flags.ControllerManager, `{feature-gates: "AppArmor=true,WatchList=true"}`, "unrecognized feature gate: AppArmor", "feature-gates", ":WatchList=true"},
-		"removed gate, field":    {"removed-gate", flags.Kubelet, kubeletGates("{CPUManager: true}"), "unrecognized feature gate: CPUManager", "hostname-override", "node"},
-		"removed gate, emulated": {"removed-gate", flags.Scheduler, `{emulated-version: "1.32", feature-gates: AppArmor=true}`, "unrecognized feature gate: AppArmor", "emulated-version", "[1.32]"},
-		"locked gate":            {"locked-gate", flags.Scheduler, `{feature-gates: NodeSwap=false}`, "locked to true", "", ""},
-		"locked gate, field":     {"locked-gate", flags.Kubelet, kubeletGates("{NodeSwap: false}"), "locked to true", "", ""},
-		"no value":               {"gate-without-boolean", flags.Scheduler, `{feature-gates: WatchList}`, "missing bool value", "", ""},
-		"no boolean":             {"gate-without-boolean", flags.Kubelet, `{feature-gates: MemoryQoS=yes}`, "invalid value", "", ""},
-		"prefix on the kubelet":  {"gate-prefix", flags.Kubelet, `{feature-gates: "kube:MemoryQoS=true"}`, "unrecognized feature gate", "feature-gates", "MemoryQoS=true"},
-		"prefix on some":         {"gate-prefix", flags.APIServer, `{feature-gates: "kube:WatchList=true,WatchList=true"}`, "do not mix", "feature-gates", ":WatchList=true,:WatchList=true"},
-		"field":                  {"field-as-flag", flags.Kubelet, `{maxPods: "64"}`, "unknown flag: --maxPods", "max-pods", "64"},
-		"another component's":    {"wrong-component", flags.ControllerManager, `{eviction-hard: "memory.available<1Gi"}`, "unknown flag: --eviction-hard", "", ""},
-		"too new flag":           {"too-new-flag", flags.APIServer, `{tls-curve-preferences: "29"}`, "unknown flag", "", ""},
-		"too new gate":           {"too-new-gate", flags.Scheduler, `{emulated-version: "1.33", feature-gates: EnvFiles=true}`, "PreAlpha", "", ""},
+		"removed flag":           {"removed-flag", k8s.APIServer, `{cloud-provider: external, event-ttl: 2h}`, "unknown flag: --cloud-provider", "event-ttl", "2h0m0s"},
+		"removed kubelet flag":   {"removed-flag", k8s.Kubelet, `{register-schedulable: "true", max-pods: "9"}`, "unknown flag: --register-schedulable", "max-pods", "9"},
+		"removed gate":           {"removed-gate", k8s.ControllerManager, `{feature-gates: "AppArmor=true,WatchList=true"}`, "unrecognized feature gate: AppArmor", "feature-gates", ":WatchList=true"},
+		"removed gate, field":    {"removed-gate", k8s.Kubelet, kubeletGates("{CPUManager: true}"), "unrecognized feature gate: CPUManager", "hostname-override", "node"},
+		"removed gate, emulated": {"removed-gate", k8s.Scheduler, `{emulated-version: "1.32", feature-gates: AppArmor=true}`, "unrecognized feature gate: AppArmor", "emulated-version", "[1.32]"},
+		"locked gate":            {"locked-gate", k8s.Scheduler, `{feature-gates: NodeSwap=false}`, "locked to true", "", ""},
+		"locked gate, field":     {"locked-gate", k8s.Kubelet, kubeletGates("{NodeSwap: false}"), "locked to true", "", ""},
+		"no value":               {"gate-without-boolean", k8s.Scheduler, `{feature-gates: WatchList}`, "missing bool value", "", ""},
+		"no boolean":             {"gate-without-boolean", k8s.Kubelet, `{feature-gates: MemoryQoS=yes}`, "invalid value", "", ""},
+		"prefix on the kubelet":  {"gate-prefix", k8s.Kubelet, `{feature-gates: "kube:MemoryQoS=true"}`, "unrecognized feature gate", "feature-gates", "MemoryQoS=true"},
+		"prefix on some":         {"gate-prefix", k8s.APIServer, `{feature-gates: "kube:WatchList=true,WatchList=true"}`, "do not mix", "feature-gates", ":WatchList=true,:WatchList=true"},
+		"field":                  {"field-as-flag", k8s.Kubelet, `{maxPods: "64"}`, "unknown flag: --maxPods", "max-pods", "64"},
+		"another component's":    {"wrong-component", k8s.ControllerManager, `{eviction-hard: "memory.available<1Gi"}`, "unknown flag: --eviction-hard", "", ""},
+		"too new flag":           {"too-new-flag", k8s.APIServer, `{tls-curve-preferences: "29"}`, "unknown flag", "", ""},
+		"too new gate":           {"too-new-gate", k8s.Scheduler, `{emulated-version: "1.33", feature-gates: EnvFiles=true}`, "PreAlpha", "", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -76,22 +76,22 @@ func TestGatesThatWeLetPass(t *testing.T) {
 	} {
 		t.Run(arguments, func(t *testing.T) {
 			t.Parallel()
-			input := configWith("v1beta3", flags.Scheduler, arguments)
+			input := configWith("v1beta3", k8s.Scheduler, arguments)
 			assert.Empty(t, check(t, "component-flags", input))
-			takes(t, flags.Scheduler, given(t, input, flags.Scheduler)...)
+			takes(t, k8s.Scheduler, given(t, input, k8s.Scheduler)...)
 		})
 	}
 }
 
 func TestNamesThatArgsDedupeRepairs(t *testing.T) {
 	t.Parallel()
-	input := configWith("v1beta3", flags.Scheduler, `{--leader-elect: "false"}`)
-	assert.Contains(t, refusal(t, flags.Scheduler, given(t, input, flags.Scheduler)...), "bad flag syntax")
-	assert.Equal(t, "false", takes(t, flags.Scheduler, given(t, fix(t, "args-dedupe", input), flags.Scheduler)...)["leader-elect"])
+	input := configWith("v1beta3", k8s.Scheduler, `{--leader-elect: "false"}`)
+	assert.Contains(t, refusal(t, k8s.Scheduler, given(t, input, k8s.Scheduler)...), "bad flag syntax")
+	assert.Equal(t, "false", takes(t, k8s.Scheduler, given(t, fix(t, "args-dedupe", input), k8s.Scheduler)...)["leader-elect"])
 
-	input = configWith("v1beta3", flags.Etcd, `{heartbeat_interval: "200"}`)
+	input = configWith("v1beta3", k8s.Etcd, `{heartbeat_interval: "200"}`)
 	etcd := func(text string) string {
-		return confined(t, "", "etcd", "--version", kubeadm(t, text, flags.Etcd).named("heartbeat")).Run(t).Stderr
+		return confined(t, "", "etcd", "--version", kubeadm(t, text, k8s.Etcd).named("heartbeat")).Run(t).Stderr
 	}
 	assert.Contains(t, etcd(input), "flag provided but not defined")
 	assert.Empty(t, etcd(fix(t, "args-dedupe", input)))
@@ -99,13 +99,13 @@ func TestNamesThatArgsDedupeRepairs(t *testing.T) {
 
 func TestValuesThatAComponentRefuses(t *testing.T) {
 	t.Parallel()
-	input := configWith("v1beta3", flags.Scheduler, `{profiling: "off"}`)
-	assert.Contains(t, refusal(t, flags.Scheduler, given(t, input, flags.Scheduler)...), "ParseBool")
-	assert.Equal(t, "false", takes(t, flags.Scheduler, given(t, fix(t, "ssa-safe-list", input), flags.Scheduler)...)["profiling"])
+	input := configWith("v1beta3", k8s.Scheduler, `{profiling: "off"}`)
+	assert.Contains(t, refusal(t, k8s.Scheduler, given(t, input, k8s.Scheduler)...), "ParseBool")
+	assert.Equal(t, "false", takes(t, k8s.Scheduler, given(t, fix(t, "ssa-safe-list", input), k8s.Scheduler)...)["profiling"])
 
-	input = configWith("v1beta4", flags.Scheduler, `[{name: emulated-version, value: "1.33"}, {name: emulated-version, value: "1.32"}]`)
+	input = configWith("v1beta4", k8s.Scheduler, `[{name: emulated-version, value: "1.33"}, {name: emulated-version, value: "1.32"}]`)
 	assert.Equal(t, "conflicting-values", check(t, "args-dedupe", input)[0].Code)
-	assert.Contains(t, try(t, flags.Scheduler, given(t, input, flags.Scheduler)...).log, "duplicate version flag")
+	assert.Contains(t, try(t, k8s.Scheduler, given(t, input, k8s.Scheduler)...).log, "duplicate version flag")
 }
 
 // named returns the argument whose name starts like that.
@@ -133,12 +133,12 @@ func TestNodeLabels(t *testing.T) {
 			labels = append(labels, prefix+"/"+name+"=a")
 		}
 	}
-	input := configWith("v1beta3", flags.Kubelet, `{node-labels: "`+strings.Join(labels, ",")+`"}`)
+	input := configWith("v1beta3", k8s.Kubelet, `{node-labels: "`+strings.Join(labels, ",")+`"}`)
 	var ours []string
 	for _, f := range check(t, "node-labels", input) {
 		ours = append(ours, strings.Split(f.Message, `"`)[1])
 	}
-	log := refusal(t, flags.Kubelet, given(t, input, flags.Kubelet)...)
+	log := refusal(t, k8s.Kubelet, given(t, input, k8s.Kubelet)...)
 	match := regexp.MustCompile(`labels specified with --node-labels: \[(.*?)\]`).FindStringSubmatch(log)
 	require.NotNil(t, match, log)
 	assert.ElementsMatch(t, strings.Fields(match[1]), ours)

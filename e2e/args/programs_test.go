@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/kubeadmend/kubeadmend/e2e/internal/rig"
-	"github.com/kubeadmend/kubeadmend/internal/flags"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
 	"github.com/kubeadmend/kubeadmend/internal/mendtest"
 )
 
@@ -40,15 +40,15 @@ type start struct {
 var flagLine = regexp.MustCompile(`(?m)\] FLAG: --([^=]+)=(".*")$`)
 
 // dryStops holds what ends a component, soon after it has logged its flags.
-var dryStops = map[flags.Component]string{
-	flags.APIServer:         "--secure-port=-1",
-	flags.ControllerManager: "--secure-port=-1",
-	flags.Scheduler:         "--secure-port=-1",
-	flags.Kubelet:           "--healthz-port=-1",
-	flags.Proxy:             "--write-config-to=config.yaml",
+var dryStops = map[k8s.Component]string{
+	k8s.APIServer:         "--secure-port=-1",
+	k8s.ControllerManager: "--secure-port=-1",
+	k8s.Scheduler:         "--secure-port=-1",
+	k8s.Kubelet:           "--healthz-port=-1",
+	k8s.Proxy:             "--write-config-to=config.yaml",
 }
 
-func try(t *testing.T, component flags.Component, arguments ...string) start {
+func try(t *testing.T, component k8s.Component, arguments ...string) start {
 	t.Helper()
 	result := confined(t, "", append([]string{string(component), "--v=1", dryStops[component]}, arguments...)...).Run(t)
 	s := start{flags: map[string]string{}, log: flagLine.ReplaceAllString(result.Stderr, "")}
@@ -61,7 +61,7 @@ func try(t *testing.T, component flags.Component, arguments ...string) start {
 }
 
 // takes requires that the component accepts the arguments, and returns its flags.
-func takes(t *testing.T, component flags.Component, arguments ...string) map[string]string {
+func takes(t *testing.T, component k8s.Component, arguments ...string) map[string]string {
 	t.Helper()
 	s := try(t, component, arguments...)
 	require.NotEmpty(t, s.flags, "%s refused its arguments:\n%s", component, s.log)
@@ -69,7 +69,7 @@ func takes(t *testing.T, component flags.Component, arguments ...string) map[str
 }
 
 // refusal requires that the component refuses the arguments, and returns what it said.
-func refusal(t *testing.T, component flags.Component, arguments ...string) string {
+func refusal(t *testing.T, component k8s.Component, arguments ...string) string {
 	t.Helper()
 	s := try(t, component, arguments...)
 	require.Empty(t, s.flags, "%s took %s", component, arguments)
@@ -77,10 +77,10 @@ func refusal(t *testing.T, component flags.Component, arguments ...string) strin
 }
 
 // installed returns the version of the programs on PATH.
-func installed(t *testing.T) flags.Version {
+func installed(t *testing.T) k8s.Version {
 	t.Helper()
 	text := rig.Command{Path: rig.Program(t, "kube-scheduler"), Args: []string{"--version"}}.Output(t)
-	version := flags.ParseVersion(strings.TrimSpace(strings.TrimPrefix(text, "Kubernetes")))
+	version := k8s.ParseVersion(strings.TrimSpace(strings.TrimPrefix(text, "Kubernetes")))
 	require.True(t, version.Covered(), text)
 	return version
 }
@@ -93,14 +93,14 @@ func config(api, cluster, registration string) string {
 }
 
 // configWith returns a kubeadm file in which a component has these arguments, in flow style.
-func configWith(api string, component flags.Component, arguments string) string {
+func configWith(api string, component k8s.Component, arguments string) string {
 	switch component {
-	case flags.Kubelet:
+	case k8s.Kubelet:
 		return config(api, "", "kubeletExtraArgs: "+arguments)
-	case flags.Etcd:
+	case k8s.Etcd:
 		return config(api, "etcd: {local: {extraArgs: "+arguments+"}}", "")
 	}
-	section := map[flags.Component]string{flags.APIServer: "apiServer", flags.ControllerManager: "controllerManager", flags.Scheduler: "scheduler"}
+	section := map[k8s.Component]string{k8s.APIServer: "apiServer", k8s.ControllerManager: "controllerManager", k8s.Scheduler: "scheduler"}
 	return config(api, section[component]+": {extraArgs: "+arguments+"}", "")
 }
 
@@ -117,9 +117,9 @@ func write(t *testing.T, name, text string) string {
 	return mendtest.Write(t, t.TempDir(), name, text)
 }
 
-func tryKubeadm(t *testing.T, text string, component flags.Component) written {
+func tryKubeadm(t *testing.T, text string, component k8s.Component) written {
 	t.Helper()
-	phase := map[flags.Component][]string{flags.Kubelet: {"kubelet-start"}, flags.Etcd: {"etcd", "local"}}[component]
+	phase := map[k8s.Component][]string{k8s.Kubelet: {"kubelet-start"}, k8s.Etcd: {"etcd", "local"}}[component]
 	if phase == nil {
 		phase = []string{"control-plane", "all"}
 	}
@@ -129,7 +129,7 @@ func tryKubeadm(t *testing.T, text string, component flags.Component) written {
 	command.Env = []string{"KUBEADM_INIT_DRYRUN_DIR=" + w.folder}
 	switch w.Result = command.Run(t); {
 	case w.Code != 0:
-	case component == flags.Kubelet:
+	case component == k8s.Kubelet:
 		_, value, _ := strings.Cut(strings.TrimSpace(mendtest.Read(t, w.folder, "kubeadm-flags.env")), "=")
 		w.arguments = strings.Fields(strings.Trim(value, `"`))
 	default:
@@ -140,7 +140,7 @@ func tryKubeadm(t *testing.T, text string, component flags.Component) written {
 }
 
 // kubeadm requires that kubeadm accepts the config.
-func kubeadm(t *testing.T, text string, component flags.Component) written {
+func kubeadm(t *testing.T, text string, component k8s.Component) written {
 	t.Helper()
 	w := tryKubeadm(t, text, component)
 	require.Zero(t, w.Code, "%s\n%s", text, w.Stderr)
@@ -151,7 +151,7 @@ func kubeadm(t *testing.T, text string, component flags.Component) written {
 func (w written) values(flag string) []string {
 	var values []string
 	for _, argument := range w.arguments {
-		if name, value, _ := strings.Cut(argument, "="); flags.Canonical(name) == flag {
+		if name, value, _ := strings.Cut(argument, "="); k8s.Canonical(name) == flag {
 			values = append(values, value)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/kubeadmend/kubeadmend/internal/flags"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
 )
 
 // samples holds two values that parse, by a flag's name or else by the type that --help gives it.
@@ -42,17 +42,17 @@ var unsampled = regexp.MustCompile(`^(config|config-dir|emulated-version|logging
 var helpLine = regexp.MustCompile(`(?m)^\s+(?:-\w, )?--([\w-]+)(?: (\S+))?(?:  |$)`)
 
 // types returns the type of each flag in --help, which is "" for a boolean.
-func types(t *testing.T, component flags.Component) map[string]string {
+func types(t *testing.T, component k8s.Component) map[string]string {
 	t.Helper()
 	found := map[string]string{}
 	for _, match := range helpLine.FindAllStringSubmatch(confined(t, "", string(component), "--help").Output(t), -1) {
-		found[flags.Canonical(match[1])] = match[2]
+		found[k8s.Canonical(match[1])] = match[2]
 	}
 	return found
 }
 
 // collapsed returns what args-dedupe makes of a component's arguments.
-func collapsed(t *testing.T, component flags.Component, arguments []string) []string {
+func collapsed(t *testing.T, component k8s.Component, arguments []string) []string {
 	t.Helper()
 	pod := core.Pod{
 		TypeMeta: meta.TypeMeta{APIVersion: "v1", Kind: "Pod"},
@@ -66,8 +66,8 @@ func collapsed(t *testing.T, component flags.Component, arguments []string) []st
 }
 
 // unordered hides the order in which a component prints a Go map.
-func unordered(flag flags.Flag, value string) string {
-	if flag.Repeat == flags.LastWins || flag.Repeat == flags.List {
+func unordered(flag k8s.Flag, value string) string {
+	if flag.Repeat == k8s.LastWins || flag.Repeat == k8s.List {
 		return value
 	}
 	return strings.Join(slices.Sorted(strings.SplitSeq(strings.Trim(value, "[]"), ",")), ",")
@@ -75,11 +75,11 @@ func unordered(flag flags.Flag, value string) string {
 
 // TestRepeats gives a component all of its flags at once: with one value, with another, with both, and as we collapse both.
 func TestRepeats(t *testing.T) {
-	for _, component := range append(flags.Versioned(), flags.Proxy) {
+	for _, component := range append(k8s.Versioned(), k8s.Proxy) {
 		t.Run(string(component), func(t *testing.T) {
 			t.Parallel()
 			help := types(t, component)
-			var sampled []flags.Flag
+			var sampled []k8s.Flag
 			var first, second []string
 			for _, name := range slices.Sorted(maps.Keys(help)) {
 				flag := component.Flag(name)
@@ -103,10 +103,10 @@ func TestRepeats(t *testing.T) {
 			for _, flag := range sampled {
 				value := func(run map[string]string) string { return unordered(flag, run[flag.Name]) }
 				assert.NotEqual(t, value(onlyFirst), value(onlySecond), "the samples of %s prove nothing", flag.Name)
-				assert.Equal(t, flag.Repeat == flags.LastWins, value(before) == value(onlySecond), "the class of %s is not %s", flag.Name, flag.Repeat)
+				assert.Equal(t, flag.Repeat == k8s.LastWins, value(before) == value(onlySecond), "the class of %s is not %s", flag.Name, flag.Repeat)
 				assert.Equal(t, value(before), value(after), "we changed the value of %s", flag.Name)
 				left := len(written{arguments: ours}.values(flag.Name))
-				assert.Equal(t, flag.Repeat.Meant(), left == 2, "%s is left %d times", flag.Name, left)
+				assert.Equal(t, flag.Repeat.Repeatable(), left == 2, "%s is left %d times", flag.Name, left)
 			}
 		})
 	}
@@ -116,11 +116,11 @@ func TestRepeats(t *testing.T) {
 func TestALaterGateWins(t *testing.T) {
 	t.Parallel()
 	const on, off = "--feature-gates=NodeSwap=true", "--feature-gates=NodeSwap=false"
-	for _, arguments := range [][]string{{off, on}, collapsed(t, flags.Scheduler, []string{off, on})} {
-		takes(t, flags.Scheduler, arguments...)
+	for _, arguments := range [][]string{{off, on}, collapsed(t, k8s.Scheduler, []string{off, on})} {
+		takes(t, k8s.Scheduler, arguments...)
 	}
-	for _, arguments := range [][]string{{on, off}, collapsed(t, flags.Scheduler, []string{on, off})} {
-		assert.Contains(t, refusal(t, flags.Scheduler, arguments...), "locked to true")
+	for _, arguments := range [][]string{{on, off}, collapsed(t, k8s.Scheduler, []string{on, off})} {
+		assert.Contains(t, refusal(t, k8s.Scheduler, arguments...), "locked to true")
 	}
 }
 
@@ -136,7 +136,7 @@ func TestEtcdURLs(t *testing.T) {
 	}
 	const flag, a, b = "--initial-advertise-peer-urls=", "http://127.0.0.1:1", "http://127.0.0.1:2"
 	repeated := []string{flag + a, flag + b}
-	ours := collapsed(t, flags.Etcd, repeated)
+	ours := collapsed(t, k8s.Etcd, repeated)
 	assert.Len(t, ours, 1)
 	assert.Equal(t, b, effective(repeated))
 	assert.Equal(t, b, effective(ours))
@@ -144,5 +144,5 @@ func TestEtcdURLs(t *testing.T) {
 	// The exception, which is why that fix is held back.
 	repeated = []string{flag + a + "," + b, flag + b}
 	assert.Equal(t, a+","+b, effective(repeated))
-	assert.Equal(t, repeated, collapsed(t, flags.Etcd, repeated))
+	assert.Equal(t, repeated, collapsed(t, k8s.Etcd, repeated))
 }

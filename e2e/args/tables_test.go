@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/client-go/discovery"
 
-	"github.com/kubeadmend/kubeadmend/internal/flags"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
 )
 
 // The tests of this file hold the tables against whichever covered release is on PATH.
@@ -21,9 +21,9 @@ import (
 func TestTableOfFlags(t *testing.T) {
 	t.Parallel()
 	minor := installed(t).Minor
-	for _, component := range flags.Versioned() {
+	for _, component := range k8s.Versioned() {
 		var want []string
-		for _, flag := range flags.Histories() {
+		for _, flag := range k8s.Histories() {
 			if flag.Component == component && flag.Has(minor) && !flag.WindowsOnly {
 				want = append(want, flag.Name)
 			}
@@ -32,8 +32,8 @@ func TestTableOfFlags(t *testing.T) {
 	}
 }
 
-func gatesOf(minor int) []flags.Gate {
-	return slices.DeleteFunc(flags.Gates(), func(gate flags.Gate) bool {
+func gatesOf(minor int) []k8s.Gate {
+	return slices.DeleteFunc(k8s.Gates(), func(gate k8s.Gate) bool {
 		return !gate.Has(minor) || gate.Name == "AllAlpha" || gate.Name == "AllBeta" // which stand for others
 	})
 }
@@ -62,7 +62,7 @@ func TestTableOfLocks(t *testing.T) {
 	t.Parallel()
 	minor := installed(t).Minor
 	locked := regexp.MustCompile(`cannot set feature gate (\w+) to \w+, feature is locked`)
-	for _, component := range flags.Versioned() {
+	for _, component := range k8s.Versioned() {
 		for _, value := range []bool{true, false} {
 			var settings, want, got []string
 			for _, gate := range gatesOf(minor) {

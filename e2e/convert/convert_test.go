@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kubeadmend/kubeadmend/e2e/internal/capi"
-	"github.com/kubeadmend/kubeadmend/internal/convert"
-	"github.com/kubeadmend/kubeadmend/internal/yamledit"
+	"github.com/kubeadmend/kubeadmend/internal/clusterapi/convert"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 )
 
 func TestRandomObjects(t *testing.T) {

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kubeadmend/kubeadmend/e2e/internal/rig"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/mendtest"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // merge returns, by name, what the kustomize program makes of a merge patch, with our schema or without. Flux must agree.
@@ -51,8 +51,8 @@ func arguments(list *tree.Node) string {
 func TestTheSchemaMergesEveryArgumentList(t *testing.T) {
 	var paths [][]string
 	var base, patch string
-	for _, kind := range kubeadm.ClusterAPIKinds() {
-		for _, list := range kubeadm.ArgumentPaths() {
+	for _, kind := range locate.ClusterAPIKinds() {
+		for _, list := range locate.ArgumentPaths() {
 			path := slices.Concat(kind.Spec, list)
 			head := fmt.Sprintf("---\napiVersion: %s/v1beta2\nkind: %s\nmetadata: {name: n%02d}\n%s: ", kind.Group, kind.Kind, len(paths), strings.Join(path, ": {"))
 			tail := strings.Repeat("}", len(path)-1) + "\n"

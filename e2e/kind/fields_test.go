@@ -10,7 +10,7 @@ import (
 
 	"github.com/kubeadmend/kubeadmend/e2e/internal/kindrig"
 	"github.com/kubeadmend/kubeadmend/e2e/internal/rig"
-	"github.com/kubeadmend/kubeadmend/internal/flags"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
 )
 
 // parse has the kubelet parse flags, and stop.
@@ -40,7 +40,7 @@ func TestAFieldOfEachEncodingArrivesAsAFlagThatTheKubeletParses(t *testing.T) {
 	for _, sample := range samples {
 		fields, shown[sample.encoding] = fields+sample.field+"\n", true
 	}
-	for _, field := range flags.KubeletFields() {
+	for _, field := range k8s.KubeletFields() {
 		require.True(t, field.Flag == "" || shown[field.Encoding], "no sample of %s", field.Encoding)
 	}
 	eachAPI(t, func(t *testing.T, version string) {
@@ -81,7 +81,7 @@ func TestTheTablesFlagsExistAndTakeTheirEncodings(t *testing.T) {
 		}
 	}
 	var argv []string
-	for _, field := range flags.KubeletFields() {
+	for _, field := range k8s.KubeletFields() {
 		value, special := values[field.Flag]
 		if !special {
 			value = values[field.Encoding]

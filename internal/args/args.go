@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubeadmend/kubeadmend/internal/flags"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
-	"github.com/kubeadmend/kubeadmend/internal/yamledit"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 )
 
 // Shape is a way to write arguments.
@@ -27,7 +27,7 @@ const (
 type List struct {
 	Node      *tree.Node // for an argv, the container
 	Shape     Shape
-	Component flags.Component
+	Component k8s.Component
 	Args      []*Arg
 	// Malformed holds the items of a list that are no {name, value} map.
 	Malformed []*tree.Node
@@ -52,7 +52,7 @@ type Arg struct {
 }
 
 // Read returns the arguments in a map or in a list of names and values.
-func Read(node *tree.Node, component flags.Component) *List {
+func Read(node *tree.Node, component k8s.Component) *List {
 	list := &List{Node: node, Component: component}
 	switch {
 	case node.Placeholder():
@@ -87,7 +87,7 @@ func (l *List) readPair(item *tree.Node) {
 
 func newArg(node, name, value *tree.Node) *Arg {
 	return &Arg{
-		Name: name.Text(), Flag: flags.Canonical(name.Text()), Value: value.Text(),
+		Name: name.Text(), Flag: k8s.Canonical(name.Text()), Value: value.Text(),
 		Node: node, Offset: -1, NameNode: name, ValueNode: value,
 		Opaque: name.Placeholder() || !name.Scalar(),
 	}

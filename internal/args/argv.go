@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubeadmend/kubeadmend/internal/flags"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
 	"github.com/kubeadmend/kubeadmend/internal/shell"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // ReadArgv returns the arguments of a container that runs a known component, or nil. program is the name of the
@@ -37,7 +37,7 @@ func ReadArgv(container *tree.Node, program string) *List {
 }
 
 var (
-	components = []flags.Component{flags.APIServer, flags.ControllerManager, flags.Scheduler, flags.Kubelet, flags.Proxy, flags.Etcd}
+	components = []k8s.Component{k8s.APIServer, k8s.ControllerManager, k8s.Scheduler, k8s.Kubelet, k8s.Proxy, k8s.Etcd}
 	// wrappers run the program that is named after their own options.
 	wrappers = []string{"go-runner", "kube-log-runner", "exec", "env", "tini", "dumb-init"}
 )
@@ -48,7 +48,7 @@ func leadsUp(text string) bool {
 }
 
 // recognize finds the component that a command runs, and the words that it gets.
-func recognize(words []word) (flags.Component, []word) {
+func recognize(words []word) (k8s.Component, []word) {
 	hyperkube := false
 	for i, w := range words {
 		name := path.Base(w.text)
@@ -56,10 +56,10 @@ func recognize(words []word) (flags.Component, []word) {
 		case slices.Contains(wrappers, name), i > 0 && leadsUp(w.text):
 		case name == "hyperkube":
 			hyperkube = true
-		case slices.Contains(components, flags.Component(name)):
-			return flags.Component(name), words[i+1:]
-		case hyperkube && slices.Contains(components, flags.Component("kube-"+name)):
-			return flags.Component("kube-" + name), words[i+1:]
+		case slices.Contains(components, k8s.Component(name)):
+			return k8s.Component(name), words[i+1:]
+		case hyperkube && slices.Contains(components, k8s.Component("kube-"+name)):
+			return k8s.Component("kube-" + name), words[i+1:]
 		default:
 			return "", nil
 		}
@@ -82,7 +82,7 @@ func (l *List) readWords(words []word) {
 			name, value, joined, parts.nameEnd, parts.valueStart = "-v", first.text[2:], true, 2, 2
 		}
 		name = strings.TrimPrefix(name[1:], "-")
-		flag := l.Component.Flag(flags.Canonical(name))
+		flag := l.Component.Flag(k8s.Canonical(name))
 		lacksValue := false
 		switch {
 		case joined:
@@ -93,7 +93,7 @@ func (l *List) readWords(words []word) {
 			value, lacksValue = "true", !flag.Bool && flag.Name != ""
 		}
 		l.Args = append(l.Args, &Arg{
-			Name: name, Flag: flags.Canonical(name), Value: value, Node: first.node, Offset: first.start, words: parts,
+			Name: name, Flag: k8s.Canonical(name), Value: value, Node: first.node, Offset: first.start, words: parts,
 			Opaque: lacksValue || tree.HasPlaceholder(name) || first.complex || parts.value != nil && parts.value.complex,
 		})
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/shell"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // Why a word in a script is not edited.

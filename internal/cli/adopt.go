@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubeadmend/kubeadmend/internal/adopt"
-	"github.com/kubeadmend/kubeadmend/internal/source"
-	"github.com/kubeadmend/kubeadmend/internal/yamledit"
+	"github.com/kubeadmend/kubeadmend/internal/clusterapi/adopt"
+	"github.com/kubeadmend/kubeadmend/internal/input"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 )
 
 func adoptCommand() *cobra.Command {
@@ -35,23 +35,23 @@ says who owns the arguments, and gives the kubectl command. adopt itself never t
 }
 
 func runAdopt(cmd *cobra.Command, manager string, paths []string) error {
-	var file *source.File
+	var file *input.File
 	var err error
 	if len(paths) == 0 || paths[0] == "-" {
-		file, err = source.Read(stdinName, cmd.InOrStdin())
+		file, err = input.Read(stdinName, cmd.InOrStdin())
 	} else {
-		file, err = source.ReadFile(paths[0])
+		file, err = input.ReadFile(paths[0])
 	}
 	if err != nil {
 		return err
 	}
 	text, err := yamledit.Parse(file.Data)
 	if err != nil {
-		return source.Explain(file.Name, 1, err)
+		return input.Explain(file.Name, 1, err)
 	}
 	result, err := adopt.Plan(text.Documents, manager)
 	if mistake := (*adopt.Error)(nil); errors.As(err, &mistake) {
-		return &source.Error{File: file.Name, Line: mistake.Line, Message: mistake.Message}
+		return &input.Error{File: file.Name, Line: mistake.Line, Message: mistake.Message}
 	}
 	if err != nil {
 		return err

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const liveObject = "../adopt/testdata/live.yaml"
+const liveObject = "../clusterapi/adopt/testdata/live.yaml"
 
 func adoptWith(stdin string, args ...string) (status int, stdout, stderr string) {
 	var out, errs strings.Builder

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/kubeadmend/kubeadmend/internal/rule"
+	"github.com/kubeadmend/kubeadmend/internal/engine"
 )
 
 // fileCommand returns a command that runs the rules on paths.
@@ -63,7 +63,7 @@ func (r *run) fixFiles() error {
 	}
 	unwritten, failure := r.set.Write()
 	for i := range r.report.Results {
-		if result := &r.report.Results[i]; unwritten[result.File] && result.Outcome == rule.Fixed {
+		if result := &r.report.Results[i]; unwritten[result.File] && result.Outcome == engine.Fixed {
 			result.Withdraw("the file could not be written")
 		}
 	}

@@ -11,9 +11,9 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
 
 	"github.com/kubeadmend/kubeadmend/fn"
+	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/input"
 	"github.com/kubeadmend/kubeadmend/internal/report"
-	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/source"
 )
 
 // runFunction is the command without arguments: the KRM function, or "fix -" for a plain stream.
@@ -64,12 +64,12 @@ func (r *run) refuse(reason error) error {
 }
 
 // underKpt reports whether the host is kpt, which prints results and would print stderr again. Only kpt sends this annotation.
-func underKpt(list *source.File) bool {
+func underKpt(list *input.File) bool {
 	return bytes.Contains(list.Data, []byte(kioutil.SeqIndentAnnotation))
 }
 
 // functionLog is what goes to stderr, since kustomize shows no results. It is empty when there is nothing to say.
-func functionLog(found *rule.Report) string {
+func functionLog(found *engine.Report) string {
 	log := report.Lines(found) + report.Notes(found)
 	if len(found.Results)+found.OptedOut > 0 {
 		log += "kubeadmend: " + report.Summary(found) + "\n"

@@ -10,10 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/kubeadmend/kubeadmend/internal/cli"
+	"github.com/kubeadmend/kubeadmend/internal/input"
 	"github.com/kubeadmend/kubeadmend/internal/mendtest"
 	"github.com/kubeadmend/kubeadmend/internal/patches"
-	"github.com/kubeadmend/kubeadmend/internal/source"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 func inConfigMap(text string) string {
@@ -40,9 +40,9 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		assertRefused(t, name, input)
 		assertRefused(t, name+", in a list", "kind: ResourceList\nitems:\n-\n"+mendtest.Indent(input, "  "))
 	}
-	assertRefused(t, "documents", strings.Repeat("---\n", source.MaxDocuments+2))
-	assertRefused(t, "findings", strings.Repeat("---\n"+quoted+strings.Repeat("  - name: a\n", 1000), source.MaxFindings/1000+1))
-	assertRefused(t, "items", "kind: ResourceList\nitems:\n"+strings.Repeat(" - a\n", source.MaxDocuments+2))
+	assertRefused(t, "documents", strings.Repeat("---\n", input.MaxDocuments+2))
+	assertRefused(t, "findings", strings.Repeat("---\n"+quoted+strings.Repeat("  - name: a\n", 1000), input.MaxFindings/1000+1))
+	assertRefused(t, "items", "kind: ResourceList\nitems:\n"+strings.Repeat(" - a\n", input.MaxDocuments+2))
 }
 
 func assertRefused(t *testing.T, name, input string) {

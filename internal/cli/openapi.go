@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/kubeadmend/kubeadmend/internal/openapi"
+	"github.com/kubeadmend/kubeadmend/internal/clusterapi/openapi"
 )
 
 func openapiCommand() *cobra.Command {

@@ -11,11 +11,11 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/kubeadmend/kubeadmend/fn"
-	"github.com/kubeadmend/kubeadmend/internal/flags"
+	"github.com/kubeadmend/kubeadmend/internal/configschema"
+	"github.com/kubeadmend/kubeadmend/internal/input"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/schema"
-	"github.com/kubeadmend/kubeadmend/internal/source"
-	"github.com/kubeadmend/kubeadmend/internal/yamledit"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 	"github.com/kubeadmend/kubeadmend/rules"
 )
 
@@ -61,7 +61,7 @@ func (o *options) config(cmd *cobra.Command, config fn.Config) (fn.Config, error
 	if err != nil {
 		return config, err
 	}
-	if o.kubernetesVersion != "" && !flags.ParseVersion(o.kubernetesVersion).Known() {
+	if o.kubernetesVersion != "" && !k8s.ParseVersion(o.kubernetesVersion).Known() {
 		return config, fmt.Errorf("--kubernetes-version cannot be %q; write it as v1.35 or v1.35.2", o.kubernetesVersion)
 	}
 	if o.configFile != "" {
@@ -81,25 +81,25 @@ func (o *options) config(cmd *cobra.Command, config fn.Config) (fn.Config, error
 }
 
 func readConfig(name string) (fn.Config, error) {
-	file, err := source.ReadFile(name)
+	file, err := input.ReadFile(name)
 	if err != nil {
 		return fn.Config{}, err
 	}
 	text, err := yamledit.Parse(file.Data)
 	if err != nil {
-		return fn.Config{}, source.Explain(name, 1, err)
+		return fn.Config{}, input.Explain(name, 1, err)
 	}
 	documents := slices.DeleteFunc(text.Documents, func(d *yaml.Node) bool { return d.Content[0].ShortTag() == yaml.NodeTagNull })
 	if len(documents) != 1 {
-		return fn.Config{}, &source.Error{File: name, Line: 1, Message: fmt.Sprintf("a config file holds one %s, but this has %d documents", fn.Kind, len(documents))}
+		return fn.Config{}, &input.Error{File: name, Line: 1, Message: fmt.Sprintf("a config file holds one %s, but this has %d documents", fn.Kind, len(documents))}
 	}
-	return parseConfig(name, source.FunctionConfig{Node: documents[0].Content[0], FirstLine: 1})
+	return parseConfig(name, input.FunctionConfig{Node: documents[0].Content[0], FirstLine: 1})
 }
 
-func parseConfig(name string, given source.FunctionConfig) (fn.Config, error) {
+func parseConfig(name string, given input.FunctionConfig) (fn.Config, error) {
 	config, err := fn.ParseConfig(yaml.NewRNode(given.Node))
-	if mistake := (*schema.Error)(nil); errors.As(err, &mistake) {
-		err = &source.Error{File: name, Line: given.FirstLine + max(mistake.Line, 1) - 1, Message: "invalid config: " + mistake.Message}
+	if mistake := (*configschema.Error)(nil); errors.As(err, &mistake) {
+		err = &input.Error{File: name, Line: given.FirstLine + max(mistake.Line, 1) - 1, Message: "invalid config: " + mistake.Message}
 	}
 	return config, err
 }

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/input"
 	"github.com/kubeadmend/kubeadmend/internal/patches"
-	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/source"
 	"github.com/kubeadmend/kubeadmend/rules"
 )
 
@@ -47,13 +47,13 @@ func (r *run) plan(form patches.Form) (*patches.Plan, error) {
 	if err := r.preview(); err != nil {
 		return nil, err
 	}
-	selected := rule.AllOf(cmp.Or(r.config.Rules, rules.Default()).Filters())
+	selected := engine.Rules(cmp.Or(r.config.Rules, rules.Default()).Filters()...)
 	return patches.Make(r.set, selected, r.report.Results, form)
 }
 
 // checkPatches reports what is stale in a committed file, and what no patch repairs.
 func (r *run) checkPatches(plan *patches.Plan, name string) error {
-	file, err := source.ReadFile(name)
+	file, err := input.ReadFile(name)
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func (r *run) checkPatches(plan *patches.Plan, name string) error {
 	if err != nil {
 		return err
 	}
-	unpatched := slices.DeleteFunc(r.report.Results, func(result rule.Result) bool { return result.Outcome == rule.Fixable })
+	unpatched := slices.DeleteFunc(r.report.Results, func(result engine.Result) bool { return result.Outcome == engine.Fixable })
 	r.report.Results, r.report.Failed = slices.Concat(unpatched, stale), r.report.Failed || len(stale) > 0
 	return r.finish(r.cmd.OutOrStdout())
 }

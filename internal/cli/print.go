@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubeadmend/kubeadmend/fn"
+	"github.com/kubeadmend/kubeadmend/internal/engine"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 	"github.com/kubeadmend/kubeadmend/rules"
 )
@@ -24,7 +25,7 @@ func named(names ...string) ([]*rule.Rule, error) {
 	if err != nil {
 		return nil, err
 	}
-	return rule.AllOf(selection.Filters()), nil
+	return engine.Rules(selection.Filters()...), nil
 }
 
 func rulesCommand() *cobra.Command {

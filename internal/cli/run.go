@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubeadmend/kubeadmend/fn"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/input"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/report"
-	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/source"
 	"github.com/kubeadmend/kubeadmend/rules"
 )
 
@@ -24,9 +24,9 @@ type run struct {
 	cmd     *cobra.Command
 	options *options
 	config  fn.Config
-	set     *source.Set
-	stream  *source.File // set when the input is standard input
-	report  rule.Report
+	set     *input.Set
+	stream  *input.File // set when the input is standard input
+	report  engine.Report
 }
 
 // start reads the config and the input that a command's arguments name.
@@ -38,14 +38,14 @@ func start(cmd *cobra.Command, options *options, paths []string) (*run, error) {
 	r := &run{cmd: cmd, options: options, config: config}
 	switch {
 	case len(paths) == 0:
-		r.set, err = source.Load([]string{"."}, false)
+		r.set, err = input.Load([]string{"."}, false)
 	case !slices.Contains(paths, "-"):
-		r.set, err = source.Load(paths, options.skipUnreadable)
+		r.set, err = input.Load(paths, options.skipUnreadable)
 	case len(paths) > 1:
 		err = errors.New(`"-" is standard input, and cannot be given together with paths`)
 	default:
-		r.stream, err = source.Read(stdinName, cmd.InOrStdin())
-		r.set = &source.Set{Files: []*source.File{r.stream}}
+		r.stream, err = input.Read(stdinName, cmd.InOrStdin())
+		r.set = &input.Set{Files: []*input.File{r.stream}}
 	}
 	return r, err
 }
@@ -55,7 +55,7 @@ func (r *run) mend() (err error) {
 	r.report, err = fn.Processor{Config: &r.config}.Run(r.set)
 	if err == nil && r.report.Known == 0 {
 		r.report.Notes = append(r.report.Notes, "found no document that kubeadmend knows. It reads whole documents, with apiVersion and kind: "+
-			kubeadm.Reads+". Render a Helm chart first.")
+			locate.Reads+". Render a Helm chart first.")
 	}
 	return err
 }
@@ -67,8 +67,8 @@ func (r *run) preview() error {
 		return err
 	}
 	for i := range r.report.Results {
-		if result := &r.report.Results[i]; result.Outcome == rule.Fixed {
-			result.Outcome = rule.Fixable
+		if result := &r.report.Results[i]; result.Outcome == engine.Fixed {
+			result.Outcome = engine.Fixable
 		}
 	}
 	return nil

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/kubeadmend/kubeadmend/internal/mendtest"
-	"github.com/kubeadmend/kubeadmend/internal/yamledit"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 )
 
 // TestFilesAsPeopleSaveThem saves the input and its repair in the same way, and expects the one to become the other.

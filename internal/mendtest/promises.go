@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/kubeadmend/kubeadmend/internal/rule"
+	"github.com/kubeadmend/kubeadmend/internal/engine"
 )
 
 // Finding is one finding of --format json.
@@ -43,7 +43,7 @@ func Mend(t testing.TB, spec, input string) (output, findings string) {
 	require.Less(t, checked.Status, 2, checked.Stderr)
 	found := Findings(t, checked.Stdout)
 	for _, f := range found {
-		assert.NotContains(t, f.Message, rule.ErrNotWritten.Error())
+		assert.NotContains(t, f.Message, engine.ErrNotWritten.Error())
 		assert.NotContains(t, f.Message, "a fault in kubeadmend")
 		findings += fmt.Sprintf("%d:%d %s, fix %s [%s/%s] %s\n", f.Line, f.Column, f.Severity, f.Fix, f.Rule, f.Code, f.Message)
 	}

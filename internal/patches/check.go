@@ -4,29 +4,30 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/input"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/source"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // Check returns a finding for each way in which the patches in a committed file differ from the plan's. Comments and
 // the file's layout do not count. In a HelmRelease, neither do patches that the user wrote.
-func (p *Plan) Check(file *source.File) ([]rule.Result, error) {
+func (p *Plan) Check(file *input.File) ([]engine.Result, error) {
 	documents, err := parse(file.Data, false)
 	if err != nil {
-		return nil, source.Explain(file.Name, 1, err)
+		return nil, input.Explain(file.Name, 1, err)
 	}
 	entries, found := p.form.committed(documents)
 	if !found {
-		return nil, &source.Error{File: file.Name, Message: map[Form]string{
+		return nil, &input.Error{File: file.Name, Message: map[Form]string{
 			Component:     "this is not a kustomize Component. For a HelmRelease, add --post-renderers",
 			PostRenderers: "this holds no HelmRelease and no postRenderers",
 		}[p.form]}
 	}
-	var findings []rule.Result
+	var findings []engine.Result
 	stale := func(line, column int, format, subject string) {
-		findings = append(findings, rule.Result{
-			Rule: rule.Input, Code: "stale-patch", Severity: rule.Error, Place: rule.Place{File: file.Name, Line: line, Column: column},
+		findings = append(findings, engine.Result{
+			Rule: engine.Input, Code: "stale-patch", Severity: rule.Error, Position: tree.Position{File: file.Name, Line: line, Column: column},
 			Problem: fmt.Sprintf(format, subject) + ` Write the patches again with "kubeadmend patches".`,
 		})
 	}

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // operation is one step of a JSON patch.
@@ -105,7 +105,7 @@ var commandLists = []string{"preKubeadmCommands", "postKubeadmCommands"}
 // guardCommands guards what the repair of a command rests on: the node's format, the other commands and, for a command
 // that goes because nothing provides its file, which files there are.
 func (d *differ) guardCommands(before, after *value) {
-	keys := kubeadm.SpecPath(before.get("kind").text)
+	keys := locate.SpecPath(before.get("kind").text)
 	path, old, repaired := pointer("").key(keys...), before.get(keys...), after.get(keys...)
 	var changed, removed bool
 	for _, name := range commandLists {

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 var words = []string{"name", "path", "extraArgs", "a/b", "~1", "-", "0", "", "on", "<<", "a\n", " a\nb", "\ta\n", "a \nb\n\n", "${A}", "$$", "<&>", "é\u2028"}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 )
 
 const substituteKey = "kustomize.toolkit.fluxcd.io/substitute"
@@ -38,7 +38,7 @@ func (r *resource) substituted() bool {
 			return false
 		}
 	}
-	spec := r.after.get(kubeadm.SpecPath(r.id.Kind)...)
+	spec := r.after.get(locate.SpecPath(r.id.Kind)...)
 	return slices.ContainsFunc(commandLists, func(name string) bool {
 		return spec.get(name).holds(func(v *value) bool { return strings.Contains(strings.ReplaceAll(v.text, "$$", " "), "${") })
 	})

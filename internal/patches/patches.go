@@ -8,9 +8,10 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/input"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/source"
 )
 
 // MaxRepaired is how many documents one plan may patch. Each is held in both of its states.
@@ -36,7 +37,7 @@ type patch struct {
 }
 
 // Make plans the patches for a set that the rules have run on. The error names each repair that no patch can express.
-func Make(set *source.Set, rules []*rule.Rule, results []rule.Result, form Form) (*Plan, error) {
+func Make(set *input.Set, rules []*rule.Rule, results []engine.Result, form Form) (*Plan, error) {
 	parts := set.Parts()
 	if err := checkLimit(parts); err != nil {
 		return nil, err
@@ -63,7 +64,7 @@ func Make(set *source.Set, rules []*rule.Rule, results []rule.Result, form Form)
 			continue
 		}
 		// A ConfigMap or a Pod may have a namesake that the rules never saw.
-		if namesakes[t.anywhere()] > 1 || kubeadm.SpecPath(r.id.Kind) == nil {
+		if namesakes[t.anywhere()] > 1 || locate.SpecPath(r.id.Kind) == nil {
 			t = t.pinned()
 		}
 		d := diff(r.before, r.after)
@@ -84,7 +85,7 @@ func Make(set *source.Set, rules []*rule.Rule, results []rule.Result, form Form)
 	return plan, plan.replay()
 }
 
-func checkLimit(parts []source.Part) error {
+func checkLimit(parts []input.Part) error {
 	repaired := 0
 	for _, part := range parts {
 		if part.After != nil {
@@ -92,17 +93,17 @@ func checkLimit(parts []source.Part) error {
 		}
 		if repaired > MaxRepaired {
 			message := fmt.Sprintf("the input passes the limit of %d documents to patch. %s.", MaxRepaired, fixAtSource)
-			return &source.Error{File: part.File.Name, Line: part.Line, Message: message}
+			return &input.Error{File: part.File.Name, Line: part.Line, Message: message}
 		}
 	}
 	return nil
 }
 
-func repairsByResource(results []rule.Result) map[yaml.ResourceIdentifier][]string {
+func repairsByResource(results []engine.Result) map[yaml.ResourceIdentifier][]string {
 	repairs := map[yaml.ResourceIdentifier][]string{}
 	for i := range results {
 		result := &results[i]
-		if code := result.Rule + "/" + result.Code; result.Outcome >= rule.Fixable && !slices.Contains(repairs[result.Resource], code) {
+		if code := result.Rule + "/" + result.Code; result.Outcome >= engine.Fixable && !slices.Contains(repairs[result.Resource], code) {
 			repairs[result.Resource] = append(repairs[result.Resource], code)
 		}
 	}

@@ -5,24 +5,24 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
-	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/source"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
-	"github.com/kubeadmend/kubeadmend/internal/yamledit"
+	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/input"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 )
 
 // resource is what is kept of one resource of the input.
 type resource struct {
 	id      yaml.ResourceIdentifier
-	file    *source.File
+	file    *input.File
 	line    int
 	addedBy string
 	// before and after are set if the rules changed it.
 	before, after *value
 }
 
-func (r *resource) name() string { return (&rule.Result{Resource: r.id}).ResourceName() }
+func (r *resource) name() string { return (&engine.Result{Resource: r.id}).ResourceName() }
 
 const (
 	fixAtSource = `Repair the file with "kubeadmend fix", or render in CI and pipe through "kubeadmend fix -"`
@@ -31,11 +31,11 @@ const (
 
 // refuse says why no patch can repair the resource, and what to do instead.
 func (r *resource) refuse(line int, reason, alternative string) error {
-	return &source.Error{File: r.file.Name, Line: line, Message: fmt.Sprintf("no patch can repair %s: %s. %s.", r.name(), reason, alternative)}
+	return &input.Error{File: r.file.Name, Line: line, Message: fmt.Sprintf("no patch can repair %s: %s. %s.", r.name(), reason, alternative)}
 }
 
 // resourcesOf returns the resources that a build would hold, and an error for each whose repair cannot be a patch.
-func resourcesOf(parts []source.Part, mergePatches map[string]bool) (resources []*resource, refusals []error) {
+func resourcesOf(parts []input.Part, mergePatches map[string]bool) (resources []*resource, refusals []error) {
 	for _, part := range parts {
 		before, err := parse(part.Before, part.Item)
 		after := before
@@ -43,11 +43,11 @@ func resourcesOf(parts []source.Part, mergePatches map[string]bool) (resources [
 			after, err = parse(part.After, part.Item)
 		}
 		if err != nil {
-			refusals = append(refusals, source.Explain(part.File.Name, part.Line, err))
+			refusals = append(refusals, input.Explain(part.File.Name, part.Line, err))
 			continue
 		}
 		if len(before) != len(after) {
-			refusals = append(refusals, &source.Error{File: part.File.Name, Line: part.Line, Message: "no patch can add or remove a document. " + fixAtSource + "."})
+			refusals = append(refusals, &input.Error{File: part.File.Name, Line: part.Line, Message: "no patch can add or remove a document. " + fixAtSource + "."})
 			continue
 		}
 		for i, node := range before {
@@ -78,22 +78,22 @@ func parse(data []byte, item bool) ([]*tree.Node, error) {
 			root = root.Items()[0]
 		}
 		if !root.Unset() {
-			nodes = append(nodes, kubeadm.Unwrap(root)...)
+			nodes = append(nodes, locate.Unwrap(root)...)
 		}
 	}
 	return nodes, nil
 }
 
 // patchFiles returns the files that kustomizations list as patches.
-func patchFiles(set *source.Set) map[string]bool {
+func patchFiles(set *input.Set) map[string]bool {
 	files := map[string]bool{}
 	for _, file := range set.Files {
-		if !kubeadm.IsKustomization(file.Path) {
+		if !locate.IsKustomization(file.Path) {
 			continue
 		}
 		kustomizations, _ := parse(file.Data, false) // one that is not YAML lists nothing
 		for _, kustomization := range kustomizations {
-			for _, path := range kubeadm.PatchFiles(kustomization, file.Path) {
+			for _, path := range locate.PatchFiles(kustomization, file.Path) {
 				files[path] = true
 			}
 		}
@@ -101,10 +101,10 @@ func patchFiles(set *source.Set) map[string]bool {
 	return files
 }
 
-func describe(part source.Part, node *tree.Node) *resource {
+func describe(part input.Part, node *tree.Node) *resource {
 	return &resource{
-		id: rule.Identify(node), file: part.File, line: part.Line + node.Raw().Line - 1,
-		addedBy: node.Get("metadata", "annotations", kubeadm.AddedBy).Text(),
+		id: engine.Identify(node), file: part.File, line: part.Line + node.Raw().Line - 1,
+		addedBy: node.Get("metadata", "annotations", locate.AddedBy).Text(),
 	}
 }
 

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/flags"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // meant judges a flag that is meant to repeat. It is never collapsed.
@@ -54,7 +54,7 @@ func (r repeat) copies() []*args.Arg {
 	current := map[string]string{}
 	for _, arg := range r.group {
 		key := arg.Value
-		if r.flag.Repeat == flags.MapNoSplit { // a=1, a=2, a=1 ends as a=1, so its last is no mere copy
+		if r.flag.Repeat == k8s.MapNoSplit { // a=1, a=2, a=1 ends as a=1, so its last is no mere copy
 			key, _, _ = strings.Cut(key, "=")
 		}
 		if value, seen := current[key]; seen && value == arg.Value {
@@ -88,7 +88,7 @@ func (r repeat) whyNot() string {
 	switch {
 	case r.site.Unique():
 		return "this list holds a name only once"
-	case r.site.Config.Carrier == kubeadm.Kind:
+	case r.site.Config.Source == locate.Kind:
 		return "kind merges arguments by name and keeps only the last"
 	}
 	return "a map holds a name only once and keeps only the last"
@@ -96,10 +96,10 @@ func (r repeat) whyNot() string {
 
 func (r repeat) wayThatWorks() string {
 	target, alternative := "static pod", ""
-	if r.site.Component == flags.Kubelet {
-		target = kubeadm.KubeletConfiguration
+	if r.site.Component == k8s.Kubelet {
+		target = locate.KubeletConfiguration
 	}
-	if r.site.Config.Carrier == kubeadm.Bare {
+	if r.site.Config.Source == locate.KubeadmFile {
 		alternative = ", or use kubeadm's v1beta4 list"
 	}
 	return fmt.Sprintf("Add the further values with a kubeadm patch of the %s (patches.directory)%s.", target, alternative)

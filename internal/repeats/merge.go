@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/flags"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
@@ -23,10 +23,10 @@ func (r repeat) merge() rule.Finding {
 	case !r.literal():
 		// Commas inside a placeholder are not ours to split at. One that comes out empty leaves an empty element
 		// in a list, which the component may refuse; a map skips it.
-		fix.Unsafe = r.flag.Repeat == flags.List && len(values) > 1 && slices.ContainsFunc(values, mayVanish)
-	case r.flag.Repeat == flags.Map:
+		fix.Unsafe = r.flag.Repeat == k8s.List && len(values) > 1 && slices.ContainsFunc(values, mayVanish)
+	case r.flag.Repeat == k8s.Map:
 		var overridden []string
-		if merged, overridden = mergePairs(merged, flags.PairSeparator(r.flag.Name)); overridden != nil {
+		if merged, overridden = mergePairs(merged, k8s.PairSeparator(r.flag.Name)); overridden != nil {
 			fix.Does += ", without " + showAll(r.flag.Name, overridden) + ", which a later value overrides"
 			if running := r.runningPairs(merged); running != nil {
 				fix.Does += "; today it runs with " + showAll(r.flag.Name, running) + r.becauseSorted()
@@ -55,7 +55,7 @@ func (r repeat) runningPairs(merged string) []string {
 	for _, pair := range args.Elements(merged) {
 		kept[pair] = true
 	}
-	today, _ := mergePairs(strings.Join(values, ","), flags.PairSeparator(r.flag.Name))
+	today, _ := mergePairs(strings.Join(values, ","), k8s.PairSeparator(r.flag.Name))
 	var running []string
 	for _, pair := range args.Elements(today) {
 		if !kept[pair] {

@@ -9,36 +9,36 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/flags"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // repeat is all the occurrences of one flag in one list.
 type repeat struct {
-	site  *kubeadm.Site
+	site  *locate.ExtraArgs
 	group []*args.Arg
-	flag  flags.Flag
+	flag  k8s.Flag
 }
 
 // Judge returns the finding on a group of two or more arguments of one flag, if there is one.
 // keep is "first", "last", or "" for the default.
-func Judge(site *kubeadm.Site, group []*args.Arg, keep string) (rule.Finding, bool) {
+func Judge(site *locate.ExtraArgs, group []*args.Arg, keep string) (rule.Finding, bool) {
 	r := repeat{site, group, site.Component.Flag(group[0].Flag)}
 	switch {
-	case r.flag.Repeat.Meant():
+	case r.flag.Repeat.Repeatable():
 		return r.meant()
 	case !slices.ContainsFunc(group, func(arg *args.Arg) bool { return arg.Value != group[0].Value }):
 		return r.finding("repeated-flag", "with one value", rule.Safe("keep one", r.collapse(group[0], nil)...)), true
-	case r.flag.Repeat == flags.List, r.flag.Repeat == flags.Map:
+	case r.flag.Repeat == k8s.List, r.flag.Repeat == k8s.Map:
 		return r.merge(), true
 	}
 	return r.choose(keep), true
 }
 
 // Refused reports whether the API server refuses the group: it has one name twice, in one spelling.
-func Refused(site *kubeadm.Site, group []*args.Arg) bool {
+func Refused(site *locate.ExtraArgs, group []*args.Arg) bool {
 	return site.Unique() && spelledAlike(group)
 }
 
@@ -90,10 +90,10 @@ func (r repeat) choose(keep string) rule.Finding {
 	}
 	fix := rule.Safe(does, r.collapse(kept.Supplant(r.group[0]))...)
 	switch {
-	case r.flag.Repeat == flags.Unknown:
+	case r.flag.Repeat == k8s.Unknown:
 		fix.Unsafe = true
 		return r.finding("repeated-unknown-flag", "and we do not know whether a repeat of this flag adds to its value or replaces it", fix)
-	case r.flag.Repeat == flags.URLs && r.site.HoldsRepeats() && slices.Contains(args.Elements(r.group[len(r.group)-2].Value), last.Value):
+	case r.flag.Repeat == k8s.URLs && r.site.HoldsRepeats() && slices.Contains(args.Elements(r.group[len(r.group)-2].Value), last.Value):
 		fix.Unsafe = true
 		return r.finding("repeated-flag", "and ignores the last, a URL that the list before it holds", fix)
 	}
@@ -103,18 +103,18 @@ func (r repeat) choose(keep string) rule.Finding {
 // appendedByKubeadm reports whether this is a static pod in which kubeadm put its own value after the user's.
 func (r repeat) appendedByKubeadm() bool {
 	config := r.site.Config
-	appended := map[flags.Component][]string{
-		flags.ControllerManager: {"allocate-node-cidrs", "cluster-cidr", "node-cidr-mask-size", "cloud-provider"},
-		flags.APIServer:         {"cloud-provider"},
+	appended := map[k8s.Component][]string{
+		k8s.ControllerManager: {"allocate-node-cidrs", "cluster-cidr", "node-cidr-mask-size", "cloud-provider"},
+		k8s.APIServer:         {"cloud-provider"},
 	}
-	return config.Carrier == kubeadm.Pod && config.Kind == "Pod" && (config.OwnVersion.Minor == 9 || config.OwnVersion.Minor == 10) &&
+	return config.Source == locate.Pod && config.Kind == "Pod" && (config.OwnVersion.Minor == 9 || config.OwnVersion.Minor == 10) &&
 		slices.Contains(appended[r.site.Component], r.flag.Name)
 }
 
 // running returns the occurrence that takes effect as the input stands, or nil if that is not known.
 func (r repeat) running() *args.Arg {
 	switch {
-	case r.flag.Repeat != flags.LastWins || r.site.Unique() || !r.literal():
+	case r.flag.Repeat != k8s.LastWins || r.site.Unique() || !r.literal():
 	case r.site.Shape == args.Argv:
 		return r.group[len(r.group)-1]
 	case r.site.Shape == args.Map: // which keeps the last of each spelling, and which kubeadm sorts

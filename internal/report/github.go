@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/kubeadmend/kubeadmend/internal/rule"
+	"github.com/kubeadmend/kubeadmend/internal/engine"
 )
 
 var (
@@ -15,7 +15,7 @@ var (
 )
 
 // GitHub returns a workflow command of GitHub Actions for each finding, and ends with the Summary.
-func GitHub(report *rule.Report) string {
+func GitHub(report *engine.Report) string {
 	var out strings.Builder
 	for i := range report.Results {
 		result := &report.Results[i]
@@ -33,8 +33,8 @@ func GitHub(report *rule.Report) string {
 }
 
 // level returns the severity or, since what was fixed is no longer a fault, a format's word for information.
-func level(result *rule.Result, information string) string {
-	if result.Outcome == rule.Fixed {
+func level(result *engine.Result, information string) string {
+	if result.Outcome == engine.Fixed {
 		return information
 	}
 	return string(result.Severity)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 
+	"github.com/kubeadmend/kubeadmend/internal/engine"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
@@ -36,20 +37,20 @@ type jsonSummary struct {
 }
 
 // JSON writes the report for a program.
-func JSON(w io.Writer, report *rule.Report) error {
+func JSON(w io.Writer, report *engine.Report) error {
 	out := jsonReport{
 		Findings: make([]jsonFinding, len(report.Results)),
 		Notes:    append([]string{}, report.Notes...),
 		Summary: jsonSummary{
-			Fixed: report.Count(rule.Fixed), Fixable: report.Count(rule.Fixable),
-			HeldBack: report.Count(rule.Held), Left: report.Count(rule.Left), OptedOut: report.OptedOut,
+			Fixed: report.Count(engine.Fixed), Fixable: report.Count(engine.Fixable),
+			HeldBack: report.Count(engine.Held), Left: report.Count(engine.Left), OptedOut: report.OptedOut,
 		},
 	}
 	for i := range report.Results {
 		r := &report.Results[i]
 		out.Findings[i] = jsonFinding{
 			Rule: r.Rule, Code: r.Code, Severity: r.Severity, Message: r.Message(), File: r.File, Line: r.Line, Column: r.Column,
-			Resource: r.ResourceName(), Path: r.Path, Fix: r.FixKind(), Fixed: r.Outcome == rule.Fixed,
+			Resource: r.ResourceName(), Path: r.Path, Fix: r.FixKind(), Fixed: r.Outcome == engine.Fixed,
 		}
 	}
 	return writeJSON(w, out)

@@ -11,20 +11,22 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kubeadmend/kubeadmend/internal/engine"
 	"github.com/kubeadmend/kubeadmend/internal/mendtest"
 	"github.com/kubeadmend/kubeadmend/internal/report"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 const odd = "::a,b%0A\n::error::x\r##[error]y \x1b[2J\u009b\u202e\u2028\x9b"
 
-func oddReport() *rule.Report {
-	result := rule.Result{
-		Rule: "args-dedupe", Code: "repeated-flag", Severity: rule.Error, Problem: odd, Outcome: rule.Fixable, Does: odd, Path: odd,
-		Place: rule.Place{File: odd, Line: 3, Column: 5, Excerpt: odd, ExcerptColumn: 9},
+func oddReport() *engine.Report {
+	result := engine.Result{
+		Rule: "args-dedupe", Code: "repeated-flag", Severity: rule.Error, Problem: odd, Outcome: engine.Fixable, Does: odd, Path: odd,
+		Position: tree.Position{File: odd, Line: 3, Column: 5, Excerpt: odd, ExcerptColumn: 9},
 	}
 	result.Resource.Name = odd
-	return &rule.Report{Results: []rule.Result{result}, Notes: []string{odd}}
+	return &engine.Report{Results: []engine.Result{result}, Notes: []string{odd}}
 }
 
 func TestTextStaysText(t *testing.T) {
@@ -47,9 +49,9 @@ func TestTextStaysText(t *testing.T) {
 }
 
 func TestGitHubEscapes(t *testing.T) {
-	found := &rule.Report{Results: []rule.Result{
-		{Rule: "r", Code: "c", Severity: rule.Error, Problem: "50%\n::stop", Place: rule.Place{File: "./a,b::c%\n.yaml", Line: 3, Column: 5}},
-		{Rule: "r", Code: "c", Severity: rule.Warning, Problem: "Gone.", Outcome: rule.Fixed, Does: "add it"},
+	found := &engine.Report{Results: []engine.Result{
+		{Rule: "r", Code: "c", Severity: rule.Error, Problem: "50%\n::stop", Position: tree.Position{File: "./a,b::c%\n.yaml", Line: 3, Column: 5}},
+		{Rule: "r", Code: "c", Severity: rule.Warning, Problem: "Gone.", Outcome: engine.Fixed, Does: "add it"},
 	}}
 	assert.Equal(t, "::error file=a%2Cb%3A%3Ac%25%0A.yaml,line=3,col=5,title=r/c::50%25%0A::stop\n"+
 		"::notice title=r/c::Gone. Applied fix: add it.\n2 findings: 1 fixed, 0 held back, 1 left.\n", report.GitHub(found))
@@ -114,9 +116,9 @@ data:
 
 func TestSARIFHoldsNoLinkOrPlaceholderOfTheUsers(t *testing.T) {
 	elsewhere := filepath.Join(t.TempDir(), "a.yaml")
-	found := &rule.Report{Results: []rule.Result{
-		{Rule: rule.Input, Problem: "[see](https://example.org) {0}", Place: rule.Place{File: "https:x\n.yaml"}},
-		{Rule: rule.Input, Problem: "items[0]", Place: rule.Place{File: elsewhere}},
+	found := &engine.Report{Results: []engine.Result{
+		{Rule: engine.Input, Problem: "[see](https://example.org) {0}", Position: tree.Position{File: "https:x\n.yaml"}},
+		{Rule: engine.Input, Problem: "items[0]", Position: tree.Position{File: elsewhere}},
 	}}
 	var out strings.Builder
 	require.NoError(t, report.SARIF(&out, found, nil, "devel"))

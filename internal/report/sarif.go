@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeadmend/kubeadmend/internal/engine"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 const sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -77,12 +79,12 @@ type sarifLocation struct {
 }
 
 var inputRule = &rule.Rule{
-	Name: rule.Input, Summary: "Reports input that cannot be read as what it must be",
+	Name: engine.Input, Summary: "Reports input that cannot be read as what it must be",
 	Page: "Findings about the input itself, such as a field of the wrong type or a skipped file. They appear whichever rules run.",
 }
 
 // SARIF writes the report as SARIF 2.1.0, with each rule's page as its help.
-func SARIF(w io.Writer, report *rule.Report, rules []*rule.Rule, version string) error {
+func SARIF(w io.Writer, report *engine.Report, rules []*rule.Rule, version string) error {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}, Invocations: []sarifInvocation{{Successful: true}}}
 	run.Tool.Driver = sarifDriver{Name: "kubeadmend", Version: version}
 	index := map[string]int{}
@@ -96,7 +98,7 @@ func SARIF(w io.Writer, report *rule.Report, rules []*rule.Rule, version string)
 	for i := range report.Results {
 		r := &report.Results[i]
 		run.Results = append(run.Results, sarifResult{
-			RuleID: r.Rule, RuleIndex: index[r.Rule], Level: level(r, "note"), Message: sarifMessage(r.Message()), Locations: sarifLocations(r.Place),
+			RuleID: r.Rule, RuleIndex: index[r.Rule], Level: level(r, "note"), Message: sarifMessage(r.Message()), Locations: sarifLocations(r.Position),
 			Properties: map[string]string{"code": r.Code, "resource": r.ResourceName(), "path": r.Path, "fix": r.FixKind()},
 		})
 	}
@@ -119,7 +121,7 @@ func sarifMessage(text string) sarifText {
 	return sarifText{Text: braceEscapes.Replace(text)}
 }
 
-func sarifLocations(place rule.Place) []sarifLocation {
+func sarifLocations(place tree.Position) []sarifLocation {
 	if place.File == "" {
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/kubeadmend/kubeadmend/internal/engine"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
@@ -30,7 +31,7 @@ func (p painter) paint(style, text string) string {
 }
 
 // Text returns the findings with their lines, for a person, and ends with the Summary.
-func Text(report *rule.Report, colour bool) string {
+func Text(report *engine.Report, colour bool) string {
 	var out strings.Builder
 	p := painter(colour)
 	for i := range report.Results {
@@ -55,12 +56,12 @@ func Text(report *rule.Report, colour bool) string {
 }
 
 // Lines returns one line for each finding, for a host that shows only a function's stderr.
-func Lines(report *rule.Report) string {
+func Lines(report *engine.Report) string {
 	var out strings.Builder
 	for i := range report.Results {
 		result := &report.Results[i]
 		state := string(result.Severity)
-		if result.Outcome == rule.Fixed {
+		if result.Outcome == engine.Fixed {
 			state = "fixed " + state
 		}
 		where := strings.Join(strings.Fields(position(result)+" "+result.ResourceName()+" "+result.Path), " ")
@@ -70,7 +71,7 @@ func Lines(report *rule.Report) string {
 }
 
 // Notes returns one line for each note.
-func Notes(report *rule.Report) string {
+func Notes(report *engine.Report) string {
 	var out strings.Builder
 	for _, note := range report.Notes {
 		out.WriteString("kubeadmend: note: " + Printable(note) + "\n")
@@ -79,22 +80,22 @@ func Notes(report *rule.Report) string {
 }
 
 // Summary counts what was fixed, held back and left.
-func Summary(report *rule.Report) string {
+func Summary(report *engine.Report) string {
 	text := "No findings"
 	if n := len(report.Results); n > 0 {
-		done := fmt.Sprintf("%d fixed", report.Count(rule.Fixed))
-		if fixable := report.Count(rule.Fixable); fixable > 0 {
+		done := fmt.Sprintf("%d fixed", report.Count(engine.Fixed))
+		if fixable := report.Count(engine.Fixable); fixable > 0 {
 			done = fmt.Sprintf("%d fixable", fixable)
 		}
-		held := fmt.Sprintf("%d held back", report.Count(rule.Held))
-		if report.Count(rule.Held) > 0 {
+		held := fmt.Sprintf("%d held back", report.Count(engine.Held))
+		if report.Count(engine.Held) > 0 {
 			held += " as unsafe"
 		}
 		noun := "findings"
 		if n == 1 {
 			noun = "finding"
 		}
-		text = fmt.Sprintf("%d %s: %s, %s, %d left", n, noun, done, held, report.Count(rule.Left))
+		text = fmt.Sprintf("%d %s: %s, %s, %d left", n, noun, done, held, report.Count(engine.Left))
 	}
 	if report.OptedOut > 0 {
 		text += fmt.Sprintf("; %d opted out", report.OptedOut)
@@ -102,7 +103,7 @@ func Summary(report *rule.Report) string {
 	return text + "."
 }
 
-func position(result *rule.Result) string {
+func position(result *engine.Result) string {
 	file := result.File
 	if strings.HasPrefix(strings.TrimSpace(file), "::") { // at the start of a line, a command to GitHub's runner
 		file = "./" + file

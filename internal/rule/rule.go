@@ -1,5 +1,4 @@
-// Package rule is what every rule is made of, and the driver that runs them. A rule only looks and reports.
-// Whether a fix is made (check mode, opt-outs, unsafe fixes, read-only places) is decided here, once.
+// Package rule is what every rule is made of. A rule only looks and reports: the engine decides whether a fix is made.
 package rule
 
 import (
@@ -7,24 +6,30 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/kustomize/kyaml/kio"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// Rule finds one family of faults.
+// Rule is the one declaration of a rule. Its two checks run on many resources at once, and again after any fix,
+// until nothing is left to fix. Either may be nil, and neither may change what it is shown.
 type Rule struct {
 	Name    string
-	Summary string // one line
-	Page    string // Markdown
-	// Check looks at one resource. It runs on many resources at once, and again after any fix, until nothing is
-	// left to fix. It must not change the resource.
-	Check func(*Pass)
-	// Adds, if set, returns resources that the output must hold. Each has the annotation kubeadm.AddedBy.
+	Summary string   // one line
+	Page    string   // Markdown
+	Codes   []string // of all its findings
+	// FirstRelease is set on the first ten rules, which run by default. A later rule edits only when it is enabled.
+	FirstRelease bool
+
+	// CheckText judges how one resource is written: a repeated key, or the shape of a list.
+	CheckText func(*Pass)
+	// CheckNode judges what one node gets, whichever kind of source configures it.
+	CheckNode func(*Pass, *effective.Node)
+	// Adds, if set, returns resources that the output must contain. Each has the annotation locate.AddedBy.
 	Adds func() []*yaml.Node
-	// Invalid is what is wrong with the rule's options. Only a Go caller gets past the config's schema with such.
+	// Invalid is what is wrong with the rule's options. Only a Go caller can get such options past the config's schema.
 	Invalid error
 }
 
@@ -36,35 +41,24 @@ func OneOf(option, value string, choices ...string) error {
 	return fmt.Errorf("%s cannot be %q; the choices are %s", option, value, strings.Join(choices, ", "))
 }
 
-// Of returns the Rule behind a filter that a rule's New returned.
-func Of(filter kio.Filter) *Rule { return filter.(*Rule) }
-
-// AllOf is Of for each filter.
-func AllOf(filters []kio.Filter) []*Rule {
-	var rules []*Rule
-	for _, filter := range filters {
-		rules = append(rules, Of(filter))
-	}
-	return rules
-}
-
 // Pass is one look at one resource.
 type Pass struct {
-	*kubeadm.Resource
-	Index *kubeadm.Index
+	*locate.Resource
+	Index *locate.Index
 	// Rewritten is set when kustomize has parsed and printed the resource, which loses the spelling of numbers
 	// outside strings: 1.30 arrives as 1.3, and 0644 as 420.
 	Rewritten bool
 
-	findings []Finding
-	notes    []string
+	// Findings and Notes are for the engine. A rule calls Report and Note.
+	Findings []Finding
+	Notes    []string
 }
 
 // Report records a finding. Its fix, if it is made, is made after Check returns.
-func (p *Pass) Report(finding Finding) { p.findings = append(p.findings, finding) }
+func (p *Pass) Report(finding Finding) { p.Findings = append(p.Findings, finding) }
 
 // Note tells the user something that is no fault of theirs. Equal notes are said once in a run.
-func (p *Pass) Note(text string) { p.notes = append(p.notes, text) }
+func (p *Pass) Note(text string) { p.Notes = append(p.Notes, text) }
 
 // Severity is how sure a finding is.
 type Severity string
@@ -94,6 +88,9 @@ type Finding struct {
 	// It holds no file contents, token or whole command: see args.Show.
 	Message string
 	Fix     *Fix
+	// Unless is what the finding takes for granted, and the model does not know. The engine then makes the finding a
+	// warning that names the doubt, or drops it.
+	Unless effective.Doubt
 }
 
 // Fix is the repair of a finding. Its edits are made together or not at all.

@@ -6,17 +6,17 @@ import (
 	"strconv"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // checkAppended finds a flag that kubeadm 1.9 or 1.10 overrides: for podSubnet it appends three flags after the user's.
-func checkAppended(pass *rule.Pass, site *kubeadm.Site) {
+func checkAppended(pass *rule.Pass, site *locate.ExtraArgs) {
 	config := site.Config
 	podSubnet := config.Cluster.Get("networking", "podSubnet")
 	subnet, err := netip.ParsePrefix(podSubnet.Text())
-	if err != nil || config.Carrier != kubeadm.Bare || config.API != "v1alpha1" || config.Version.Minor >= 11 || site.Shape != args.Map {
+	if err != nil || config.Source != locate.KubeadmFile || config.API != "v1alpha1" || config.Version.Minor >= 11 || site.Shape != args.Map {
 		return
 	}
 	var loser *args.Arg

@@ -11,11 +11,12 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/flags"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/repeats"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 //go:embed README.md
@@ -30,12 +31,16 @@ type Options struct {
 
 // New returns the rule.
 func New(options Options) kio.Filter {
-	return &rule.Rule{
-		Name: "args-dedupe", Page: page,
+	return engine.NewFilter(rule.Rule{
+		Name: "args-dedupe", Page: page, FirstRelease: true,
 		Summary: "Collapses repeated flags without losing a value, and repairs a node CIDR mask that is overridden or refused.",
+		Codes: []string{
+			"repeated-flag", "repeated-unknown-flag", "exact-copy", "repeat-not-possible", "repeat-reordered",
+			"conflicting-values", "leading-dashes", "underscores", "repeated-key", "overridden-by-kubeadm", "node-cidr-mask",
+		},
 		Invalid: rule.OneOf("Keep", options.Keep, "last", "first"),
-		Check: func(pass *rule.Pass) {
-			for _, site := range pass.Sites() {
+		CheckText: func(pass *rule.Pass) {
+			for _, site := range pass.ExtraArgs() {
 				checkShadowed(pass, site)
 				checkNames(pass, site)
 				for _, group := range site.Groups() {
@@ -46,16 +51,16 @@ func New(options Options) kio.Filter {
 						pass.Report(finding)
 					}
 				}
-				if site.Component == flags.ControllerManager && !site.Ignored {
+				if site.Component == k8s.ControllerManager && !site.Ignored {
 					checkAppended(pass, site)
 				}
 			}
 			checkMasks(pass)
 		},
-	}
+	})
 }
 
-func checkNames(pass *rule.Pass, site *kubeadm.Site) {
+func checkNames(pass *rule.Pass, site *locate.ExtraArgs) {
 	for _, arg := range site.Args {
 		finding := rule.Finding{Severity: rule.Error, At: arg.NameHolder(), Offset: arg.Offset}
 		name := strings.TrimLeft(arg.Name, "-")
@@ -66,7 +71,7 @@ func checkNames(pass *rule.Pass, site *kubeadm.Site) {
 			finding.Code = "leading-dashes"
 			finding.Message = fmt.Sprintf("%s gets %s with too many dashes, and exits on it.", site.Component, args.Quote(name))
 			finding.Fix = rule.Safe("strip the extra dashes", arg.Rename(name)...)
-		case site.Component == flags.Etcd && name != arg.Flag && flags.Etcd.Flag(arg.Flag).Name != "":
+		case site.Component == k8s.Etcd && name != arg.Flag && k8s.Etcd.Flag(arg.Flag).Name != "":
 			finding.Code = "underscores"
 			finding.Message = fmt.Sprintf("etcd does not read an underscore as a dash, and exits on %s.", args.Quote(name))
 			finding.Fix = rule.Safe("rename it to "+args.Quote(arg.Flag), arg.Rename(arg.Flag)...)
@@ -78,7 +83,7 @@ func checkNames(pass *rule.Pass, site *kubeadm.Site) {
 }
 
 // checkShadowed finds a whole list whose key is written twice. Merging brings flags to life that are off today.
-func checkShadowed(pass *rule.Pass, site *kubeadm.Site) {
+func checkShadowed(pass *rule.Pass, site *locate.ExtraArgs) {
 	if len(site.Shadowed) == 0 {
 		return
 	}

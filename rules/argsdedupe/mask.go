@@ -8,8 +8,8 @@ import (
 	"strconv"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/flags"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
@@ -58,18 +58,18 @@ func parseSubnets(text string) []netip.Prefix {
 // masks judges the three node CIDR mask flags of one controller manager.
 type masks struct {
 	pass   *rule.Pass
-	config *kubeadm.Config
+	config *locate.Config
 	last   func(flag string) *args.Arg
 }
 
 func checkMasks(pass *rule.Pass) {
 	for _, plane := range pass.Planes() { // in kind, one patch may set the subnet and another the mask
 		pods, _ := plane.Subnets()
-		last := func(flag string) *args.Arg { return plane.Flag(flags.ControllerManager, flag).Last() }
+		last := func(flag string) *args.Arg { return plane.Flag(k8s.ControllerManager, flag).Last() }
 		masks{pass, plane.Layers[0], last}.check(parseSubnets(pods))
 	}
-	for _, site := range pass.Sites() {
-		if site.Component == flags.ControllerManager && site.Config.Carrier == kubeadm.Pod {
+	for _, site := range pass.ExtraArgs() {
+		if site.Component == k8s.ControllerManager && site.Config.Source == locate.Pod {
 			masks{pass, site.Config, site.Last}.check(nil)
 		}
 	}
@@ -154,7 +154,7 @@ func (m masks) checkKubeadm(subnets []netip.Prefix) bool {
 	plain, specific := m.last(plainMask), m.last(own.flag)
 	refusal := fmt.Sprintf("checks the pod subnet's /%d against its default mask of %d, and refuses the config.", subnets[0].Bits(), own.defaultMask)
 	// Without a version, only kubeadm's older APIs leave room for a kubeadm before 1.21.
-	recent := config.Version.Minor >= 21 || !config.Version.Known() && (config.Carrier != kubeadm.Bare || config.API >= "v1beta3")
+	recent := config.Version.Minor >= 21 || !config.Version.Known() && (config.Source != locate.KubeadmFile || config.API >= "v1beta3")
 	switch {
 	case recent && plain != nil && specific == nil:
 		m.report(plain, fmt.Sprintf("kubeadm reads only %s, not %s. So it %s", own.flag, plainMask, refusal), subnets)

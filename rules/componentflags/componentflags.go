@@ -8,8 +8,9 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/kio"
 
-	"github.com/kubeadmend/kubeadmend/internal/flags"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
@@ -21,15 +22,19 @@ type Options struct{}
 
 // New returns the rule.
 func New(Options) kio.Filter {
-	return &rule.Rule{
-		Name: "component-flags", Page: page,
+	return engine.NewFilter(rule.Rule{
+		Name: "component-flags", Page: page, FirstRelease: true,
 		Summary: "Finds flags and feature gates that the Kubernetes version refuses.",
-		Check:   check,
-	}
+		Codes: []string{
+			"removed-flag", "removed-gate", "locked-gate", "gate-without-boolean", "gate-prefix", "field-as-flag",
+			"wrong-component", "too-new-flag", "too-new-gate", "unknown-flag", "unknown-gate",
+		},
+		CheckText: check,
+	})
 }
 
 func check(pass *rule.Pass) {
-	for _, cluster := range pass.Kinds {
+	for _, cluster := range pass.KindClusters {
 		j := judge{pass: pass, Versions: cluster.Versions, reader: "Kubernetes"}
 		j.checkGateMap(cluster.Node.Get("featureGates"))
 	}
@@ -37,10 +42,10 @@ func check(pass *rule.Pass) {
 		if config.Ignored {
 			continue
 		}
-		j := judge{pass: pass, Versions: config.Versions, reader: string(flags.Kubelet), overlay: config.Patch && config.Carrier != kubeadm.Kind}
+		j := judge{pass: pass, Versions: config.Versions, reader: string(k8s.Kubelet), overlay: config.Patch && config.Source != locate.Kind}
 		j.checkGateMap(config.Kubelet.Get("featureGates"))
-		for _, site := range config.Sites {
-			if len(site.Args) > 0 && !site.Ignored && slices.Contains(flags.Versioned(), site.Component) {
+		for _, site := range config.ExtraArgs {
+			if len(site.Args) > 0 && !site.Ignored && slices.Contains(k8s.Versioned(), site.Component) {
 				j.reader = string(site.Component)
 				j.noteCoverage()
 				j.checkFlags(site)
@@ -55,10 +60,10 @@ func (j judge) noteCoverage() {
 	if !j.Version.Known() || j.Version.Covered() {
 		return
 	}
-	outside := fmt.Sprintf("1.%d or older", flags.FirstCovered-1)
-	if j.Version.Minor > flags.LastCovered {
-		outside = fmt.Sprintf("1.%d or newer", flags.LastCovered+1)
+	outside := fmt.Sprintf("1.%d or older", k8s.FirstCovered-1)
+	if j.Version.Minor > k8s.LastCovered {
+		outside = fmt.Sprintf("1.%d or newer", k8s.LastCovered+1)
 	}
 	j.pass.Note(fmt.Sprintf("Kubernetes %s is not covered by component-flags, which knows the flags and feature gates of 1.%d to 1.%d.",
-		outside, flags.FirstCovered, flags.LastCovered))
+		outside, k8s.FirstCovered, k8s.LastCovered))
 }

@@ -4,26 +4,26 @@ import (
 	"fmt"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/flags"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
 // fieldNames finds config fields among the flags of one site. No release takes those, so the version does not matter.
 type fieldNames struct {
-	site *kubeadm.Site
+	site *locate.ExtraArgs
 	last map[string]*args.Arg // by flag; made at the first finding
 }
 
 // judge returns the finding on a name that is no flag of the component, or the zero value if it is no field either.
 func (f *fieldNames) judge(arg *args.Arg) rule.Finding {
 	component := f.site.Component
-	if !flags.IsKubeletField(arg.Flag) {
+	if !k8s.IsKubeletField(arg.Flag) {
 		return rule.Finding{}
 	}
-	flag := flags.LookupKubeletField(arg.Flag).Flag
+	flag := k8s.LookupKubeletField(arg.Flag).Flag
 	// The other components share some of the kubelet's flags, such as feature-gates.
-	if _, has := component.History(flag); !has && component != flags.Kubelet {
+	if _, has := component.History(flag); !has && component != k8s.Kubelet {
 		return rule.Finding{}
 	}
 	finding := rule.Finding{

@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/flags"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
-func (j judge) checkFlags(site *kubeadm.Site) {
+func (j judge) checkFlags(site *locate.ExtraArgs) {
 	fields := fieldNames{site: site}
 	for _, arg := range site.Args {
 		if !arg.HasValue() || arg.Flag == "" || site.Shape == args.Argv && shortVerbosity(arg.Name) {
@@ -33,7 +33,7 @@ func (j judge) checkFlags(site *kubeadm.Site) {
 // shortVerbosity reports whether the word is -v with its level attached, as in -v4.
 func shortVerbosity(name string) bool { return strings.TrimRight(name, "0123456789") == "v" }
 
-func (j judge) knownFlag(arg *args.Arg, history flags.History) rule.Finding {
+func (j judge) knownFlag(arg *args.Arg, history k8s.History) rule.Finding {
 	switch minor := j.Version.Minor; {
 	case !j.Version.Covered(), history.Has(minor):
 		return rule.Finding{}
@@ -51,9 +51,9 @@ func (j judge) knownFlag(arg *args.Arg, history flags.History) rule.Finding {
 }
 
 // strangeFlag judges a name that the component has in no covered release.
-func (j judge) strangeFlag(component flags.Component, arg *args.Arg) rule.Finding {
+func (j judge) strangeFlag(component k8s.Component, arg *args.Arg) rule.Finding {
 	var owners []string
-	for _, other := range flags.Versioned() {
+	for _, other := range k8s.Versioned() {
 		if history, known := other.History(arg.Flag); known && j.Version.Covered() && history.Has(j.Version.Minor) {
 			owners = append(owners, string(other))
 		}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/flags"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
@@ -51,10 +51,10 @@ func (g gates) report(s setting, finding rule.Finding) {
 }
 
 func (g gates) judgeGate(s setting, wins, mixed bool) rule.Finding {
-	gate, known := flags.LookupGate(s.name)
+	gate, known := k8s.LookupGate(s.name)
 	switch minor := g.Version.Minor; {
 	case !known:
-		return rule.Finding{Code: "unknown-gate", Severity: rule.Warning, Message: g.unknown(gateNoun, s.name, flags.NearestGate)}
+		return rule.Finding{Code: "unknown-gate", Severity: rule.Warning, Message: g.unknown(gateNoun, s.name, k8s.NearestGate)}
 	case g.Version.Covered() && gate.RemovedBy(minor):
 		return g.removedGate(s, gate, mixed)
 	case !s.known && s.entry == nil:
@@ -64,10 +64,10 @@ func (g gates) judgeGate(s setting, wins, mixed bool) rule.Finding {
 		}
 	case !g.Version.Covered():
 	case minor < gate.First:
-		return rule.Finding{Code: "too-new-gate", Severity: rule.Warning, Message: g.tooNew(gateNoun, s.name, gate.Span, flags.NearestGate(s.name, minor))}
-	case g.behavesAs >= flags.FirstCovered && g.behavesAs < gate.First:
+		return rule.Finding{Code: "too-new-gate", Severity: rule.Warning, Message: g.tooNew(gateNoun, s.name, gate.Span, k8s.NearestGate(s.name, minor))}
+	case g.behavesAs >= k8s.FirstCovered && g.behavesAs < gate.First:
 		g.reader, g.Version.Minor = g.reader+" emulating", g.behavesAs
-		return rule.Finding{Code: "too-new-gate", Severity: rule.Warning, Message: g.tooNew(gateNoun, s.name, gate.Span, flags.Near{})}
+		return rule.Finding{Code: "too-new-gate", Severity: rule.Warning, Message: g.tooNew(gateNoun, s.name, gate.Span, k8s.Near{})}
 	case gate.LockedBy(min(minor, g.behavesAs)) && s.known && s.on != gate.LockedValue && wins && !g.hidden:
 		return rule.Finding{
 			Code: "locked-gate", Severity: rule.Error,
@@ -78,7 +78,7 @@ func (g gates) judgeGate(s setting, wins, mixed bool) rule.Finding {
 	return rule.Finding{}
 }
 
-func (g gates) removedGate(s setting, gate flags.Gate, mixed bool) rule.Finding {
+func (g gates) removedGate(s setting, gate k8s.Gate, mixed bool) rule.Finding {
 	finding := rule.Finding{Code: "removed-gate", Severity: rule.Error, Message: g.removed(gateNoun, s.name, gate.Span)}
 	switch {
 	case gate.LockedFrom == 0:

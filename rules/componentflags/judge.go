@@ -4,16 +4,16 @@ import (
 	"fmt"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/flags"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // judge holds the names in one place against one version. This file has what flags and gates share.
 type judge struct {
 	pass *rule.Pass
-	kubeadm.Versions
+	locate.Versions
 	reader string // the program that gets the names
 	// overlay: the place is a patch of something that we do not see, whose own value a deletion would uncover.
 	overlay bool
@@ -24,20 +24,20 @@ func (j judge) subject() string { return fmt.Sprintf("%s 1.%d", j.reader, j.Vers
 
 // evidence returns the sentence that marks a claim about a release that was never run, or "".
 func evidence(minor int) string {
-	if minor <= flags.LastMeasured {
+	if minor <= k8s.LastMeasured {
 		return ""
 	}
 	return fmt.Sprintf(" (Known from the source of 1.%d, not measured.)", minor)
 }
 
 // removed says that a "flag" or a "feature gate" is gone.
-func (j judge) removed(noun, name string, span flags.Span) string {
+func (j judge) removed(noun, name string, span k8s.Span) string {
 	return fmt.Sprintf("%s exits on the %s %s, which was removed in 1.%d.%s", j.subject(), noun, args.Quote(name), span.Last+1, evidence(span.Last+1))
 }
 
 // deletion returns the fix for a removed name whose value makes no difference. It is safe only where nothing can be
 // running on the name.
-func (j judge) deletion(span flags.Span, edits []tree.Edit) *rule.Fix {
+func (j judge) deletion(span k8s.Span, edits []tree.Edit) *rule.Fix {
 	switch {
 	case !j.OwnVersion.Known():
 		return rule.Unsafe("delete it; the manifests give no version, and an older one still takes it", edits...)
@@ -50,14 +50,14 @@ func (j judge) deletion(span flags.Span, edits []tree.Edit) *rule.Fix {
 }
 
 // tooNew says that a name came later. A patch release may have brought it early.
-func (j judge) tooNew(noun, name string, span flags.Span, near flags.Near) string {
+func (j judge) tooNew(noun, name string, span k8s.Span, near k8s.Near) string {
 	return fmt.Sprintf("The %s %s came with 1.%d, so %s probably exits on it.%s%s",
 		noun, args.Quote(name), span.First, j.subject(), evidence(span.First), suggestion(near))
 }
 
 // unknown says that no covered release has a name, or returns "" where that proves too little. Without a version the
 // name may be right for an older or newer release, so only a near miss counts.
-func (j judge) unknown(noun, name string, nearest func(name string, minor int) flags.Near) string {
+func (j judge) unknown(noun, name string, nearest func(name string, minor int) k8s.Near) string {
 	if j.Version.Known() && !j.Version.Covered() {
 		return ""
 	}
@@ -70,14 +70,14 @@ func (j judge) unknown(noun, name string, nearest func(name string, minor int) f
 	}
 	advice := suggestion(near)
 	if !near.Typo {
-		advice = fmt.Sprintf(" If it was removed before 1.%d, delete it.%s", flags.FirstCovered, advice)
+		advice = fmt.Sprintf(" If it was removed before 1.%d, delete it.%s", k8s.FirstCovered, advice)
 	}
 	return fmt.Sprintf("No release from 1.%d to 1.%d is known to have the %s %s, so %s probably exits on it.%s",
-		flags.FirstCovered, flags.LastCovered, noun, args.Quote(name), subject, advice)
+		k8s.FirstCovered, k8s.LastCovered, noun, args.Quote(name), subject, advice)
 }
 
 // suggestion proposes a name only for a slip of the pen: the nearest to insecure-port is secure-port.
-func suggestion(near flags.Near) string {
+func suggestion(near k8s.Near) string {
 	switch {
 	case near.Name == "":
 		return ""

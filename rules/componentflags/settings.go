@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/flags"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // kubePrefix names the component that a gate is for, where a program can hold several.
@@ -64,7 +64,7 @@ func (j judge) checkGateMap(node *tree.Node) {
 }
 
 // checkGateFlags reads all the feature-gates flags of one component, which add up.
-func (j judge) checkGateFlags(site *kubeadm.Site) {
+func (j judge) checkGateFlags(site *locate.ExtraArgs) {
 	emulation, _ := site.Component.History("emulated-version")
 	g := gates{judge: j, behavesAs: j.Version.Minor, takesPrefix: emulation.Name != "" && emulation.Has(j.Version.Minor)}
 	for _, arg := range site.Args {
@@ -98,7 +98,7 @@ func emulatedMinor(arg *args.Arg, otherwise int) int {
 	}
 	for _, element := range args.Elements(arg.Value) {
 		if version := strings.TrimPrefix(element, "kube="); !strings.Contains(version, "=") {
-			return flags.ParseVersion(version).Minor
+			return k8s.ParseVersion(version).Minor
 		}
 	}
 	return otherwise

@@ -3,9 +3,9 @@ package flagmounts
 import (
 	"path"
 
-	"github.com/kubeadmend/kubeadmend/internal/flags"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // narrowPKIFrom is the first minor version whose kubeadm mounts two folders under /etc/pki, instead of all of it.
@@ -13,13 +13,13 @@ const narrowPKIFrom = 31
 
 // builtIn collects what kubeadm mounts into a static pod by itself.
 type builtIn struct {
-	mounts []kubeadm.Mount
+	mounts []locate.Mount
 	hidden bool // a placeholder hides one of them
 }
 
 func (b *builtIn) add(name, folder string) {
 	b.hidden = b.hidden || tree.HasPlaceholder(folder)
-	b.mounts = append(b.mounts, kubeadm.Mount{Name: name, From: path.Clean(folder), To: path.Clean(folder)})
+	b.mounts = append(b.mounts, locate.Mount{Name: name, From: path.Clean(folder), To: path.Clean(folder)})
 }
 
 // text returns a field's text, or the default of one that is not set.
@@ -32,34 +32,34 @@ func (b *builtIn) text(field *tree.Node, otherwise string) string {
 }
 
 // builtInMounts returns those mounts, also the ones that kubeadm makes only where the host has the folder.
-func builtInMounts(plane *kubeadm.Plane, component flags.Component) (list []kubeadm.Mount, known bool) {
+func builtInMounts(plane *locate.Plane, component k8s.Component) (list []locate.Mount, known bool) {
 	var b builtIn
 	certificates := func() string { return b.text(plane.Get("certificatesDir"), "/etc/kubernetes/pki") }
 	switch component {
-	case flags.APIServer:
+	case k8s.APIServer:
 		b.addCertificates(certificates(), plane.Layers[0].Version)
 		for _, key := range []string{"caFile", "certFile", "keyFile"} {
 			if name := b.text(plane.Get("etcd", "external", key), ""); name != "" {
 				b.add("etcd-"+key, path.Dir(name))
 			}
 		}
-	case flags.ControllerManager:
+	case k8s.ControllerManager:
 		b.addCertificates(certificates(), plane.Layers[0].Version)
 		b.add("kubeconfig", "/etc/kubernetes/controller-manager.conf")
 		b.add("flexvolume-dir", "/usr/libexec/kubernetes/kubelet-plugins/volume/exec")
 		if arg := plane.Flag(component, "flex-volume-plugin-dir").Last(); arg != nil {
 			b.add("flexvolume-flag", arg.Value)
 		}
-	case flags.Scheduler:
+	case k8s.Scheduler:
 		b.add("kubeconfig", "/etc/kubernetes/scheduler.conf")
-	case flags.Etcd:
+	case k8s.Etcd:
 		b.add("etcd-certs", certificates()+"/etcd")
-		b.add("etcd-data", b.text(plane.Get("etcd", "local", "dataDir"), kubeadm.DefaultEtcdDataDir))
+		b.add("etcd-data", b.text(plane.Get("etcd", "local", "dataDir"), locate.DefaultEtcdDataDir))
 	}
 	return b.mounts, !b.hidden
 }
 
-func (b *builtIn) addCertificates(own string, version flags.Version) {
+func (b *builtIn) addCertificates(own string, version k8s.Version) {
 	b.add("k8s-certs", own)
 	b.add("ca-certs", "/etc/ssl/certs")
 	b.add("etc-ca-certificates", "/etc/ca-certificates")

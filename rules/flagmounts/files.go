@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/flags"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 )
 
 const logFlag = "audit-log-path"
@@ -17,8 +17,8 @@ var (
 	delegatedFiles = []string{"authentication-kubeconfig", "authorization-kubeconfig", "kubeconfig"}
 
 	// fileFlags holds the flags that name a file. A value that looks like a path proves nothing of another flag.
-	fileFlags = map[flags.Component][]string{
-		flags.APIServer: slices.Concat(servingFiles, []string{
+	fileFlags = map[k8s.Component][]string{
+		k8s.APIServer: slices.Concat(servingFiles, []string{
 			"admission-control-config-file", logFlag, "audit-policy-file", "audit-webhook-config-file", "authentication-config",
 			"authentication-token-webhook-config-file", "authorization-config", "authorization-policy-file",
 			"authorization-webhook-config-file", "cloud-config", "egress-selector-config-file", "encryption-provider-config",
@@ -26,7 +26,7 @@ var (
 			"kubelet-client-key", "oidc-ca-file", "peer-ca-file", "proxy-client-cert-file", "proxy-client-key-file",
 			"service-account-key-file", "service-account-signing-key-file", "token-auth-file", "tracing-config-file",
 		}),
-		flags.ControllerManager: slices.Concat(servingFiles, delegatedFiles, []string{
+		k8s.ControllerManager: slices.Concat(servingFiles, delegatedFiles, []string{
 			"cloud-config", "cluster-signing-cert-file", "cluster-signing-key-file",
 			"cluster-signing-kube-apiserver-client-cert-file", "cluster-signing-kube-apiserver-client-key-file",
 			"cluster-signing-kubelet-client-cert-file", "cluster-signing-kubelet-client-key-file",
@@ -34,8 +34,8 @@ var (
 			"cluster-signing-legacy-unknown-cert-file", "cluster-signing-legacy-unknown-key-file",
 			"leader-migration-config", "root-ca-file", "service-account-private-key-file",
 		}),
-		flags.Scheduler: slices.Concat(servingFiles, delegatedFiles, []string{"config"}),
-		flags.Etcd: {
+		k8s.Scheduler: slices.Concat(servingFiles, delegatedFiles, []string{"config"}),
+		k8s.Etcd: {
 			"cert-file", "client-cert-file", "client-crl-file", "client-key-file", "config-file", "key-file", "peer-cert-file",
 			"peer-client-cert-file", "peer-client-key-file", "peer-crl-file", "peer-key-file", "peer-trusted-ca-file", "trusted-ca-file",
 		},
@@ -44,22 +44,22 @@ var (
 
 // file is a file that a flag names.
 type file struct {
-	site *kubeadm.Site
+	site *locate.ExtraArgs
 	arg  *args.Arg
 	path string // cleaned
 }
 
 // filesOf returns the files that one flag's occurrences make the component open. A flag that the version has
 // removed is component-flags' business.
-func filesOf(given kubeadm.Given) []file {
+func filesOf(given locate.Given) []file {
 	if given.Args == nil {
 		return nil
 	}
-	site, name, occurrences := given.Site, given.Args[0].Flag, given.Args
+	site, name, occurrences := given.ExtraArgs, given.Args[0].Flag, given.Args
 	if history, _ := site.Component.History(name); site.Config.Version.Covered() && history.RemovedBy(site.Config.Version.Minor) {
 		return nil
 	}
-	if !site.Component.Flag(name).Repeat.Meant() {
+	if !site.Component.Flag(name).Repeat.Repeatable() {
 		occurrences = occurrences[len(occurrences)-1:]
 	}
 	var files []file
@@ -79,9 +79,9 @@ func within(name string, roots ...string) bool {
 }
 
 // mounts is what a pod or a node sees, by the path inside it.
-type mounts map[string]kubeadm.Mount
+type mounts map[string]locate.Mount
 
-func index(list []kubeadm.Mount) mounts {
+func index(list []locate.Mount) mounts {
 	m := make(mounts, len(list))
 	for _, mount := range list {
 		m[mount.To] = mount
@@ -90,7 +90,7 @@ func index(list []kubeadm.Mount) mounts {
 }
 
 // holding returns the innermost mount that holds a clean, absolute path.
-func (m mounts) holding(name string) (kubeadm.Mount, bool) {
+func (m mounts) holding(name string) (locate.Mount, bool) {
 	for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '/') {
 		if mount, found := m[name[:end]]; found {
 			return mount, true

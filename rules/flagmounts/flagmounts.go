@@ -6,7 +6,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/kio"
 
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
@@ -18,11 +19,12 @@ type Options struct{}
 
 // New returns the rule.
 func New(Options) kio.Filter {
-	return &rule.Rule{
-		Name: "flag-mounts", Page: page,
-		Summary: "Finds flags that name a file which the static pod or the kind node does not mount.",
-		Check:   check,
-	}
+	return engine.NewFilter(rule.Rule{
+		Name: "flag-mounts", Page: page, FirstRelease: true,
+		Summary:   "Finds flags that name a file which the static pod or the kind node does not mount.",
+		Codes:     []string{"unmounted-file", "unmounted-log", "missing-on-node"},
+		CheckText: check,
+	})
 }
 
 func check(pass *rule.Pass) {
@@ -32,7 +34,7 @@ func check(pass *rule.Pass) {
 		}
 	}
 	for _, config := range pass.Configs {
-		if config.Carrier == kubeadm.Pod {
+		if config.Source == locate.Pod {
 			checkManifest(pass, config)
 		}
 	}

@@ -5,9 +5,9 @@ import (
 	"path"
 	"slices"
 
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // onEveryNode reports whether kind's image, kind or kubeadm may put a file there.
@@ -20,12 +20,12 @@ var kubeconfigs = []string{"admin.conf", "controller-manager.conf", "kubelet.con
 
 // checkKindNodes finds files that a static pod takes from its node, but that the node does not get from the host.
 // The files' paths are those on the node.
-func checkKindNodes(pass *rule.Pass, plane *kubeadm.Plane, files []file) {
+func checkKindNodes(pass *rule.Pass, plane *locate.Plane, files []file) {
 	files = slices.DeleteFunc(files, func(f file) bool {
 		return f.arg.Flag == logFlag || !path.IsAbs(f.path) || tree.HasPlaceholder(f.path) || onEveryNode(f.path)
 	})
 	for i, node := range plane.Kind.Nodes {
-		if len(files) == 0 || node.Role != kubeadm.ControlPlane || !node.StockImage() {
+		if len(files) == 0 || node.Role != locate.ControlPlane || !node.StockImage() {
 			continue
 		}
 		list, known := node.ExtraMounts()

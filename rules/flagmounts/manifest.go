@@ -3,14 +3,14 @@ package flagmounts
 import (
 	"slices"
 
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
 // checkManifest reads a static pod's own manifest. Only a Kubernetes image, which a version goes with, is likely to
 // hold no files, and a script may write the file first.
-func checkManifest(pass *rule.Pass, config *kubeadm.Config) {
-	site := config.Sites[0]
+func checkManifest(pass *rule.Pass, config *locate.Config) {
+	site := config.ExtraArgs[0]
 	list, known := site.VolumeMounts()
 	if !known || config.Kind != "Pod" || config.Partial || !config.OwnVersion.Known() || site.Scripted() {
 		return
@@ -20,7 +20,7 @@ func checkManifest(pass *rule.Pass, config *kubeadm.Config) {
 		if !slices.Contains(fileFlags[site.Component], group[0].Flag) {
 			continue
 		}
-		for _, f := range filesOf(kubeadm.Given{Site: site, Args: group}) {
+		for _, f := range filesOf(locate.Given{ExtraArgs: site, Args: group}) {
 			if _, found := visible.holding(f.path); found || within(f.path, "/etc/ssl/certs", "/run/secrets", "/var/run/secrets") {
 				continue
 			}

@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/flags"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-func checkPlane(pass *rule.Pass, plane *kubeadm.Plane) {
-	for _, component := range kubeadm.StaticPods() {
+func checkPlane(pass *rule.Pass, plane *locate.Plane) {
+	for _, component := range locate.StaticPods() {
 		if files := namedFiles(plane, component); files != nil {
 			checkStaticPod(pass, plane, component, files)
 		}
@@ -22,11 +22,11 @@ func checkPlane(pass *rule.Pass, plane *kubeadm.Plane) {
 }
 
 // namedFiles returns each file that the component's flags name, once.
-func namedFiles(plane *kubeadm.Plane, component flags.Component) []file {
+func namedFiles(plane *locate.Plane, component k8s.Component) []file {
 	var files []file
 	met := map[string]bool{}
 	for _, layer := range plane.Layers {
-		for _, site := range layer.Sites {
+		for _, site := range layer.ExtraArgs {
 			for _, arg := range site.Args {
 				if site.Component == component && !met[arg.Flag] && slices.Contains(fileFlags[component], arg.Flag) {
 					met[arg.Flag] = true
@@ -42,7 +42,7 @@ func namedFiles(plane *kubeadm.Plane, component flags.Component) []file {
 	})
 }
 
-func checkStaticPod(pass *rule.Pass, plane *kubeadm.Plane, component flags.Component, files []file) {
+func checkStaticPod(pass *rule.Pass, plane *locate.Plane, component k8s.Component, files []file) {
 	own, ownKnown := builtInMounts(plane, component)
 	extra, list, extraKnown := plane.ExtraVolumes(component)
 	if !ownKnown || !extraKnown {
@@ -61,7 +61,7 @@ func checkStaticPod(pass *rule.Pass, plane *kubeadm.Plane, component flags.Compo
 		}
 		finding := unmounted(f, doubt, provider)
 		switch {
-		case component == flags.Etcd:
+		case component == k8s.Etcd:
 			finding.Message += " etcd has no extraVolumes: put the file in the etcd folder of certificatesDir."
 		case f.arg.Flag == logFlag:
 			finding.Message += " Add its folder to extraVolumes."
@@ -78,7 +78,7 @@ func checkStaticPod(pass *rule.Pass, plane *kubeadm.Plane, component flags.Compo
 }
 
 // lateChanges returns what may add a mount after we have looked, or "".
-func lateChanges(plane *kubeadm.Plane, component flags.Component) string {
+func lateChanges(plane *locate.Plane, component k8s.Component) string {
 	if plane.PatchesDirectory {
 		return "a patch in the patches directory"
 	}
@@ -105,7 +105,7 @@ func unmounted(f file, doubt string, provider *args.Arg) rule.Finding {
 	switch {
 	case f.arg.Flag == logFlag:
 		finding.Code, finding.Severity, effect = "unmounted-log", rule.Warning, "so the log stays inside the container and is lost with it"
-	case f.site.Component == flags.ControllerManager && f.arg.Flag == "cloud-config" && !builtInCloud(provider):
+	case f.site.Component == k8s.ControllerManager && f.arg.Flag == "cloud-config" && !builtInCloud(provider):
 		finding.Severity, effect = rule.Warning, effect+", though it reads that only for a built-in cloud provider"
 	}
 	finding.Message = fmt.Sprintf("%s names %s, which the pod of %s does not mount, %s.", f.arg.Flag, f.show(), f.site.Component, effect)

@@ -8,15 +8,15 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
-	"github.com/kubeadmend/kubeadmend/internal/yamledit"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 )
 
 // volumes is one static pod's volumes, and adds to them.
 type volumes struct {
-	all   []kubeadm.Mount
+	all   []locate.Mount
 	list  *tree.Node // extraVolumes
 	fresh bool       // the list is ours, and not yet in the document
 
@@ -25,7 +25,7 @@ type volumes struct {
 	added    int
 }
 
-func newVolumes(list *tree.Node, all []kubeadm.Mount) *volumes {
+func newVolumes(list *tree.Node, all []locate.Mount) *volumes {
 	v := &volumes{all: all, list: list, taken: make(map[string]bool, len(all))}
 	for _, mount := range all {
 		v.taken[mount.Name] = true
@@ -37,8 +37,8 @@ func newVolumes(list *tree.Node, all []kubeadm.Mount) *volumes {
 }
 
 // effective returns the volumes that the pod gets. kubeadm keeps them by name, so a later one replaces an earlier.
-func (v *volumes) effective() []kubeadm.Mount {
-	var kept []kubeadm.Mount
+func (v *volumes) effective() []locate.Mount {
+	var kept []locate.Mount
 	met := make(map[string]bool, len(v.all))
 	for _, mount := range slices.Backward(v.all) {
 		if !met[mount.Name] || mount.Name == "" || tree.HasPlaceholder(mount.Name) {

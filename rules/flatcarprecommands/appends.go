@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // appending is one append to a kubeadm config.
@@ -76,7 +76,7 @@ func (s *spec) readAppends() {
 		st.feeders = s.findFeeders(i)
 		var parts []outline
 		for _, m := range st.mentions {
-			if m.use != appended || m.own || m.path != st.config() && (!isCloudInitConfig(m.path) || st.guarded || st.foreign) {
+			if m.use != appended || m.own || m.path != st.config() && (!isCloudInitConfig(m.path) || st.guarded || st.otherFormat) {
 				continue
 			}
 			if parts == nil {

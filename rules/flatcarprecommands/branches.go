@@ -38,7 +38,7 @@ func (st *step) excludes(later *step) bool {
 // spreadFailure withdraws the tolerance that is an accident of the shell, such as a pipe, && or a script without set -e,
 // where the node does not boot anyway. Repairing only the fatal command would boot it with a setting missing.
 func (s *spec) spreadFailure() {
-	misses := func(st *step) bool { return !st.dead && !st.foreign && !st.guarded && st.names(isCloudInitConfig) }
+	misses := func(st *step) bool { return !st.dead && !st.otherFormat && !st.guarded && st.names(isCloudInitConfig) }
 	halts := func(st *step) bool { return !st.tolerated && !st.post && !st.isTest() && len(st.guards()) == 0 }
 	stops := slices.ContainsFunc(s.steps, func(st *step) bool { return misses(st) && halts(st) }) ||
 		slices.ContainsFunc(s.hidden, func(f *file) bool {

@@ -6,7 +6,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/kio"
 
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
@@ -21,20 +22,24 @@ type Options struct {
 
 // New returns the rule.
 func New(options Options) kio.Filter {
-	return &rule.Rule{
-		Name: "flatcar-precommands", Page: page,
+	return engine.NewFilter(rule.Rule{
+		Name: "flatcar-precommands", Page: page, FirstRelease: true,
 		Summary: "Makes commands that use cloud-init's paths work on an Ignition node, such as Flatcar.",
-		Check: func(pass *rule.Pass) {
+		Codes: []string{
+			"cloud-init-path", "cloud-init-path", "hidden-file", "missing-source", "missing-folder", "missing-separator",
+			"cloud-init-test", "forgotten-format", "unreadable-script",
+		},
+		CheckText: func(pass *rule.Pass) {
 			for _, config := range pass.Configs {
 				if config.Bootstrap != nil {
 					check(pass, config, options)
 				}
 			}
 		},
-	}
+	})
 }
 
-func check(pass *rule.Pass, config *kubeadm.Config, options Options) {
+func check(pass *rule.Pass, config *locate.Config, options Options) {
 	bootstrap := config.Bootstrap
 	format := bootstrap.Spec.Get("format")
 	switch {

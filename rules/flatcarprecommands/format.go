@@ -4,13 +4,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // checkForgottenFormat finds a cloud-init spec whose commands were written for Ignition alone.
-func checkForgottenFormat(pass *rule.Pass, config *kubeadm.Config) {
+func checkForgottenFormat(pass *rule.Pass, config *locate.Config) {
 	names := func(node *tree.Node) bool { return strings.Contains(node.Text(), ignitionConfig) }
 	if !slices.ContainsFunc(config.Bootstrap.Texts(), names) {
 		return

@@ -7,18 +7,18 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/shell"
 )
 
-// standing is what the conditions around a command make of it under Ignition.
-type standing struct {
+// reachability is what the conditions around a command make of it under Ignition.
+type reachability struct {
 	conditions
 	// inherited leaves out whether the command's own failure is tolerated.
 	inherited conditions
 }
 
 type conditions struct {
-	guarded   bool // by a test for one of cloud-init's files
-	dead      bool // it does not run, as far as we can tell
-	foreign   bool // another branch is for Ignition
-	tolerated bool // the node boots although it fails or is skipped
+	guarded     bool // by a test for one of cloud-init's files
+	dead        bool // it does not run, as far as we can tell
+	otherFormat bool // another branch is for Ignition
+	tolerated   bool // the node boots although it fails or is skipped
 }
 
 // signal is what a command in a condition tells.
@@ -55,7 +55,7 @@ type judging struct {
 
 var namesSystem = regexp.MustCompile(`(?i)\b(flatcar|ignition)\b`)
 
-// judge gives each step of a script its standing.
+// judge gives each step of a script its reachability.
 func (s *spec) judge(steps []*step) {
 	j := &judging{
 		spec: s, steps: steps, tally: make(tally, len(steps)+1), known: map[*shell.Guard]conditions{},
@@ -86,7 +86,7 @@ func (s *spec) judge(steps []*step) {
 		st.source.servesBoth = st.source.servesBoth || st.looksForIgnition() || st.guarded && !st.dead && st.names(isIgnitionPath)
 	}
 	for _, st := range steps { // the branch for cloud-init needs none of its files
-		st.dead = st.dead || st.foreign && st.names(isCloudInitConfig) && !st.names(isIgnitionPath)
+		st.dead = st.dead || st.otherFormat && st.names(isCloudInitConfig) && !st.names(isIgnitionPath)
 	}
 }
 
@@ -179,9 +179,9 @@ func (j *judging) under(guard *shell.Guard, caller *step) conditions {
 	c.dead = c.dead || needs(cloudInitThere) || lacks(ignitionThere) || has(derived)
 	c.tolerated = c.tolerated || needs(fileThere)
 	inBranch := j.tally.count(guard.Branch, namesIgnition)
-	c.foreign = c.foreign || j.tally.count(*guard.Whole, namesIgnition) > inBranch+j.tally.count(guard.Condition, namesIgnition)
+	c.otherFormat = c.otherFormat || j.tally.count(*guard.Whole, namesIgnition) > inBranch+j.tally.count(guard.Condition, namesIgnition)
 	if last := guard.Condition.End - 1; !guard.Holds && inBranch > 0 && last >= guard.Condition.Start && j.steps[last].Program() != "grep" { // Ignition is the fallback
-		j.steps[last].foreign, j.steps[last].source.servesBoth = true, true
+		j.steps[last].otherFormat, j.steps[last].source.servesBoth = true, true
 	}
 	j.known[guard] = c
 	return c

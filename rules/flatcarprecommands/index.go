@@ -4,7 +4,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // index is every mention in a spec.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/shell"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // use is what a command does with a path.

@@ -7,10 +7,10 @@ import (
 	"sync"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 	"github.com/kubeadmend/kubeadmend/internal/shell"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // mergesConfig finds an additional config that pulls in another from a URL.
@@ -22,14 +22,14 @@ func (s *spec) seesAll() bool {
 	return !s.config.Partial && len(s.unread) == 0 &&
 		!mergesConfig.MatchString(bootstrap.Spec.Get("ignition", "containerLinuxConfig", "additionalConfig").Text()) &&
 		len(bootstrap.Files) == len(bootstrap.Spec.Get("files").Items()) && !bootstrap.Spec.Get("files").Placeholder() &&
-		!slices.ContainsFunc(bootstrap.Files, func(entry kubeadm.File) bool { return tree.HasPlaceholder(entry.Path) })
+		!slices.ContainsFunc(bootstrap.Files, func(entry locate.File) bool { return tree.HasPlaceholder(entry.Path) })
 }
 
 // checkSources finds commands that count on something in cloud-init's folder which nothing puts there.
 func (s *spec) checkSources() {
 	certain, provided := s.seesAll(), map[string]bool{}
 	for i, st := range s.steps {
-		if certain = certain && !st.opaque; st.dead || st.guarded || st.foreign {
+		if certain = certain && !st.opaque; st.dead || st.guarded || st.otherFormat {
 			continue
 		}
 		s.checkFolder(st, certain)
@@ -102,7 +102,7 @@ func (s *spec) reportUnprovided(m *mention, appender *step, certain bool) {
 	}
 	if certain && appender != nil {
 		if edit, ok := appender.remove(); ok {
-			appender.doomed = true
+			appender.alwaysFails = true
 			finding.Fix = mend(st.tolerated, "remove the command; to get what it was meant to append, add the file under /etc and append that", edit)
 		}
 	}

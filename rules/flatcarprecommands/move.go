@@ -6,7 +6,7 @@ import (
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // move takes a file that commands use out of /run.
@@ -15,7 +15,7 @@ type move struct {
 	finding rule.Finding
 }
 
-// planMoves finds the moves, and marks the files that are stuck.
+// planMoves finds the moves, and marks the files that are immovable.
 func (s *spec) planMoves() []move {
 	var moves []move
 	wanted := map[string]int{}
@@ -92,7 +92,7 @@ func (s *spec) planMove(f *file, contested bool) (finding rule.Finding, found bo
 	} else {
 		finding.Fix = mend(!fatal, fmt.Sprintf("move it to %s, and every mention with it", args.Quote(to)))
 	}
-	f.stuck = obstacle != "" || tree.ReadOnly(edits) != ""
+	f.immovable = obstacle != "" || tree.ReadOnly(edits) != ""
 	s.stuckUnnamed = s.stuckUnnamed || indirect != nil
 	return finding, true
 }

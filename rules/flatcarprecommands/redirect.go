@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // redirect points the commands that use cloud-init's kubeadm configs at Ignition's.
@@ -19,7 +19,7 @@ func (s *spec) redirect() {
 			case m.own:
 			case m.use == tested && (isCloudInitConfig(m.path) || m.path == cloudInitFolder && !s.mayMakeFolder()):
 				s.reportTest(m)
-			case isCloudInitConfig(m.path) && m.use != printed && !st.guarded && !st.dead && !st.foreign && !st.doomed:
+			case isCloudInitConfig(m.path) && m.use != printed && !st.guarded && !st.dead && !st.otherFormat && !st.alwaysFails:
 				s.reportUse(m)
 			}
 		}
@@ -27,7 +27,7 @@ func (s *spec) redirect() {
 }
 
 func (s *spec) reportTest(m *mention) {
-	if m.source.servesBoth || m.step.dead || m.step.foreign {
+	if m.source.servesBoth || m.step.dead || m.step.otherFormat {
 		return
 	}
 	advice := "Test for " + ignitionScript + " to tell the two systems apart."
@@ -55,9 +55,9 @@ func (s *spec) reportUse(m *mention) {
 		finding.Fix = mend(!fatal, "remove this append, since another adds the same to that file and kubeadm refuses it twice", edit)
 	case m.spare:
 		finding.Fix = rule.Unsafe("remove this name, since both configs are that one file", edit)
-	case a != nil, m.path == joinConfig && s.config.Role == kubeadm.Worker:
+	case a != nil, m.path == joinConfig && s.config.Role == locate.Worker:
 		finding.Fix = mend(!fatal, "use "+to, edit)
-	case s.config.Role == kubeadm.Worker:
+	case s.config.Role == locate.Worker:
 		finding.Fix = rule.Unsafe(fmt.Sprintf("use %s, which on a worker is the join config", to), edit)
 	default:
 		finding.Fix = rule.Unsafe(fmt.Sprintf("use %s, which makes the command reach the first node and joining ones alike", to), edit)
@@ -116,7 +116,7 @@ func (s *spec) readsStuckFile(st *step) bool {
 	}
 	if st.readsStuck == nil {
 		st.readsStuck = new(slices.ContainsFunc(append(slices.Clip(st.feeders), st), func(reader *step) bool {
-			return reader.names(func(name string) bool { return s.files[name] != nil && s.files[name].stuck })
+			return reader.names(func(name string) bool { return s.files[name] != nil && s.files[name].immovable })
 		}) || s.stuckUnnamed && slices.ContainsFunc(s.output(st.Command, 0), func(p part) bool { return !p.known && p.file == "" }))
 	}
 	return *st.readsStuck

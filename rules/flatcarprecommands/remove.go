@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/shell"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // dropAppend removes a command that only appends, or the one file from those of a tee.

@@ -16,7 +16,7 @@ func (s *spec) checkSeparators() {
 	for _, st := range s.steps {
 		for _, m := range st.mentions {
 			a := m.appending
-			if a == nil || st.post || st.doomed || a.twin != nil || a.clashes {
+			if a == nil || st.post || st.alwaysFails || a.twin != nil || a.clashes {
 				continue
 			}
 			runsOn := false

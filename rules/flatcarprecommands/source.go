@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/shell"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // source is a text made of strings of the spec: the commands as Cluster API pastes them together, or one string.

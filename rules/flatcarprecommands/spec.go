@@ -8,16 +8,16 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 	"github.com/kubeadmend/kubeadmend/internal/shell"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // spec is what one KubeadmConfigSpec does on a node.
 type spec struct {
 	pass   *rule.Pass
-	config *kubeadm.Config
+	config *locate.Config
 	reader shell.Reader
 
 	files  map[string]*file   // by canonical path
@@ -34,19 +34,19 @@ type spec struct {
 
 // file is an entry of files.
 type file struct {
-	kubeadm.File
+	locate.File
 	name     string  // canonical
 	content  *source // nil if it is not in the spec
 	repeated bool
 	caller   *step // the first that runs it
-	// stuck: commands use it, and it cannot be moved.
-	stuck bool
+	// immovable: commands use it, and it cannot be moved.
+	immovable bool
 }
 
 // step is a command in its place.
 type step struct {
 	*shell.Command
-	standing
+	reachability
 	source   *source
 	number   int   // among the commands of its source
 	caller   *step // of its source
@@ -57,14 +57,14 @@ type step struct {
 	feeders []*step
 	// opaque: it runs something that we cannot see, and that may write anywhere.
 	opaque bool
-	// doomed: it is reported as one that can only fail.
-	doomed bool
+	// alwaysFails: it is reported as one that can only fail.
+	alwaysFails bool
 	// removed: a safe fix takes it out, so no other needs to edit it.
 	removed    bool
 	readsStuck *bool // readsStuckFile, once asked
 }
 
-func readSpec(pass *rule.Pass, config *kubeadm.Config) *spec {
+func readSpec(pass *rule.Pass, config *locate.Config) *spec {
 	s := &spec{pass: pass, config: config, files: map[string]*file{}, folder: map[string][]*file{}, read: map[*yaml.Node]bool{}}
 	for _, entry := range config.Bootstrap.Files {
 		s.addFile(entry)
@@ -91,7 +91,7 @@ func readSpec(pass *rule.Pass, config *kubeadm.Config) *spec {
 	return s
 }
 
-func (s *spec) addFile(entry kubeadm.File) {
+func (s *spec) addFile(entry locate.File) {
 	f := &file{File: entry, name: canonical(entry.Path), content: contentOf(entry.Node)}
 	if earlier := s.files[f.name]; earlier != nil {
 		earlier.repeated, earlier.content = true, nil

@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 	"github.com/kubeadmend/kubeadmend/internal/shell"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-func checkFiles(pass *rule.Pass, config *kubeadm.Config) {
+func checkFiles(pass *rule.Pass, config *locate.Config) {
 	var commanded map[string]bool
 	for _, file := range config.Bootstrap.Files {
 		if file.Path == "" || file.Node.Get("$patch") != nil {
@@ -55,7 +55,7 @@ func under(name string, folders ...string) bool {
 }
 
 // pathsIn returns the paths that the commands name, or the scripts among the files that those name.
-func pathsIn(bootstrap *kubeadm.Bootstrap) map[string]bool {
+func pathsIn(bootstrap *locate.Bootstrap) map[string]bool {
 	paths := map[string]bool{}
 	add := func(text *tree.Node) {
 		for _, p := range shell.Paths(text.Text()) {
@@ -83,7 +83,7 @@ func isOctal(text string) bool {
 	return len(text) >= 3 && len(text) <= 5 && strings.Trim(text, "01234567") == ""
 }
 
-func checkPermissions(pass *rule.Pass, config *kubeadm.Config, file kubeadm.File) {
+func checkPermissions(pass *rule.Pass, config *locate.Config, file locate.File) {
 	node, name := file.Node.Get("permissions"), args.Quote(file.Path)
 	mode := node.Text()
 	switch {

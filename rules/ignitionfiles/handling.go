@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/shell"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 const (
@@ -45,7 +45,7 @@ type survey struct {
 	copies map[string]bool
 }
 
-func handlingOf(bootstrap *kubeadm.Bootstrap) handling {
+func handlingOf(bootstrap *locate.Bootstrap) handling {
 	s := &survey{unread: map[string]*tree.Node{}, seen: map[string]bool{}, copies: map[string]bool{}}
 	for _, file := range bootstrap.Files {
 		if content := file.Node.Get("content"); content != nil && file.Node.Get("encoding").Text() == "" {

@@ -6,6 +6,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/kio"
 
+	"github.com/kubeadmend/kubeadmend/internal/engine"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
@@ -17,10 +18,14 @@ type Options struct{}
 
 // New returns the rule.
 func New(Options) kio.Filter {
-	return &rule.Rule{
-		Name: "ignition-files", Page: page,
+	return engine.NewFilter(rule.Rule{
+		Name: "ignition-files", Page: page, FirstRelease: true,
 		Summary: "Finds files entries and Jinja that work under cloud-init, but not under Ignition.",
-		Check: func(pass *rule.Pass) {
+		Codes: []string{
+			"missing-permissions", "decimal-permissions", "number-permissions", "append-replaces", "read-only-folder",
+			"hidden-folder", "unexpanded-jinja",
+		},
+		CheckText: func(pass *rule.Pass) {
 			for _, config := range pass.Configs {
 				if config.Bootstrap != nil && config.Bootstrap.Ignition {
 					checkFiles(pass, config)
@@ -28,5 +33,5 @@ func New(Options) kio.Filter {
 				}
 			}
 		},
-	}
+	})
 }

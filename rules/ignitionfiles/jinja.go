@@ -4,9 +4,9 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 var (
@@ -16,13 +16,13 @@ var (
 )
 
 // checkJinja finds Jinja in the kubeadm config, which cloud-init would expand.
-func checkJinja(pass *rule.Pass, config *kubeadm.Config) {
+func checkJinja(pass *rule.Pass, config *locate.Config) {
 	var found []*tree.Node
 	for _, section := range []*tree.Node{config.Cluster, config.Init, config.Join} {
 		found = appendJinja(found, section)
 	}
 	// A patch shows no commands. A name with Jinja shows that the whole file is a template.
-	if len(found) == 0 || config.Patch || config.Carrier == kubeadm.ClassPatch || appendJinja(nil, config.Object.Get("metadata", "name")) != nil {
+	if len(found) == 0 || config.Patch || config.Source == locate.ClassPatch || appendJinja(nil, config.Object.Get("metadata", "name")) != nil {
 		return
 	}
 	handling := handlingOf(config.Bootstrap)

@@ -6,28 +6,28 @@ import (
 	"strconv"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/flags"
-	"github.com/kubeadmend/kubeadmend/internal/kindfile"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 const useMap = " Use a merge patch without apiVersion, with the arguments as a map and each name once: that works for every version."
 
-func sitesOf(patch *kubeadm.KindPatch) []*kubeadm.Site {
-	if list := patch.Node.Get("nodeRegistration", "kubeletExtraArgs"); list != nil && kubeadm.KindAPIVersion(patch.Kind, "") == "" {
-		return []*kubeadm.Site{{List: args.Read(list, flags.Kubelet)}} // the locator does not know a miscased kind
+func sitesOf(patch *locate.KindPatch) []*locate.ExtraArgs {
+	if list := patch.Node.Get("nodeRegistration", "kubeletExtraArgs"); list != nil && locate.KindAPIVersion(patch.Kind, "") == "" {
+		return []*locate.ExtraArgs{{List: args.Read(list, k8s.Kubelet)}} // the locator does not know a miscased kind
 	}
-	var sites []*kubeadm.Site
+	var sites []*locate.ExtraArgs
 	for _, config := range patch.Configs {
-		sites = append(sites, config.Sites...)
+		sites = append(sites, config.ExtraArgs...)
 	}
 	return sites
 }
 
 // checkShapes finds arguments in a shape that does not fit what kind writes.
-func (c *checker) checkShapes(patch *kubeadm.KindPatch) {
+func (c *checker) checkShapes(patch *locate.KindPatch) {
 	all := c.readers(patch)
 	applied := slices.DeleteFunc(slices.Clone(all), func(r reader) bool { return !patch.Matches(r.Version) })
 	for _, operation := range patch.Operations {
@@ -63,7 +63,7 @@ func (c *checker) checkShapes(patch *kubeadm.KindPatch) {
 }
 
 // reshape returns the fix of a merge patch's shapes, or nil. A patch with siblings for other versions stays pinned.
-func (c *checker) reshape(patch *kubeadm.KindPatch, readers []reader, api string) *rule.Fix {
+func (c *checker) reshape(patch *locate.KindPatch, readers []reader, api string) *rule.Fix {
 	if patch.JSON {
 		return nil
 	}
@@ -92,8 +92,8 @@ func (c *checker) reshape(patch *kubeadm.KindPatch, readers []reader, api string
 }
 
 // checkPath finds an operation that names an argument as if the list had the other shape.
-func (c *checker) checkPath(operation kubeadm.Operation, readers []reader) {
-	i := slices.IndexFunc(operation.Keys, kindfile.IsArguments)
+func (c *checker) checkPath(operation locate.Operation, readers []reader) {
+	i := slices.IndexFunc(operation.Keys, effective.IsArguments)
 	if i < 0 || i == len(operation.Keys)-1 || operation.Node.Get("path").Placeholder() {
 		return
 	}
@@ -112,7 +112,7 @@ func (c *checker) checkPath(operation kubeadm.Operation, readers []reader) {
 }
 
 // toMaps returns the edits that leave a merge patch's arguments as maps of strings, and whether any was a list.
-func toMaps(patch *kubeadm.KindPatch) (edits []tree.Edit, reshaped, ok bool) {
+func toMaps(patch *locate.KindPatch) (edits []tree.Edit, reshaped, ok bool) {
 	edits = quoteArguments(patch)
 	for _, site := range sitesOf(patch) {
 		switch {
@@ -131,7 +131,7 @@ func toMaps(patch *kubeadm.KindPatch) (edits []tree.Edit, reshaped, ok bool) {
 }
 
 // quoteArguments makes strings of a merge patch's numbers and booleans. kubeadm refuses them once the patch applies.
-func quoteArguments(patch *kubeadm.KindPatch) []tree.Edit {
+func quoteArguments(patch *locate.KindPatch) []tree.Edit {
 	var edits []tree.Edit
 	for _, site := range sitesOf(patch) {
 		for _, arg := range site.Args {
@@ -148,7 +148,7 @@ func quoteArguments(patch *kubeadm.KindPatch) []tree.Edit {
 }
 
 // checkEmptyArguments finds a key with nothing under it, which a merge patch takes for a deletion. On v1beta4 kind ignores it.
-func (c *checker) checkEmptyArguments(patch *kubeadm.KindPatch) {
+func (c *checker) checkEmptyArguments(patch *locate.KindPatch) {
 	for _, site := range sitesOf(patch) {
 		if patch.JSON || !site.Node.Unset() {
 			continue

@@ -5,23 +5,23 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/flags"
-	"github.com/kubeadmend/kubeadmend/internal/kindfile"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // harm returns how a patch that has no effect today would damage its nodes if it had one, as the end of a sentence; or "".
-func harm(patch *kubeadm.KindPatch) string {
-	deletes := !patch.JSON && slices.ContainsFunc(patch.Classes(), mayWriteMaps)
+func harm(patch *locate.KindPatch) string {
+	deletes := !patch.JSON && slices.ContainsFunc(patch.NodeGroups(), mayWriteMaps)
 	for _, site := range sitesOf(patch) {
 		if deletes && site.Node.Unset() {
 			return "its empty " + args.Quote(site.Node.Name()) + " would delete kind's own flags"
 		}
 	}
-	labels := kindfile.Said(patch).Get("nodeRegistration", "kubeletExtraArgs", kindfile.LabelsFlag)
+	labels := effective.Merge(patch).Get("nodeRegistration", "kubeletExtraArgs", effective.LabelsFlag)
 	for _, label := range args.Elements(labels.Leaf().Text()) {
-		if key, _, _ := strings.Cut(label, "="); !tree.HasPlaceholder(key) && !flags.KubeletMayLabel(key) {
+		if key, _, _ := strings.Cut(label, "="); !tree.HasPlaceholder(key) && !k8s.KubeletMayLabel(key) {
 			return "the kubelet may not give itself the label " + args.Quote(key) + " and would exit on it"
 		}
 	}
@@ -29,4 +29,4 @@ func harm(patch *kubeadm.KindPatch) string {
 }
 
 // mayWriteMaps reports whether kind writes the node's arguments as maps, or its version is unknown.
-func mayWriteMaps(node *kubeadm.KindNode) bool { return kubeadm.KindAPI(node.Version) != listAPI }
+func mayWriteMaps(node *locate.KindNode) bool { return locate.KindAPI(node.Version) != listAPI }

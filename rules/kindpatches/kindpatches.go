@@ -6,10 +6,11 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/kio"
 
-	"github.com/kubeadmend/kubeadmend/internal/kindfile"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 //go:embed README.md
@@ -20,12 +21,16 @@ type Options struct{}
 
 // New returns the rule.
 func New(Options) kio.Filter {
-	return &rule.Rule{
-		Name: "kind-patches", Page: page,
+	return engine.NewFilter(rule.Rule{
+		Name: "kind-patches", Page: page, FirstRelease: true,
 		Summary: "Repairs kind patches that reach no node, or that wipe labels or flags.",
-		Check: func(pass *rule.Pass) {
-			for _, cluster := range pass.Kinds {
-				c := &checker{Pass: pass, files: kindfile.Of(cluster), guesses: map[*kubeadm.KindNode][]reader{}}
+		Codes: []string{
+			"wrong-node", "miscased-kind", "unknown-kind", "first-node-only", "pinned-version", "argument-shape", "labels-wiped",
+			"empty-arguments",
+		},
+		CheckText: func(pass *rule.Pass) {
+			for _, cluster := range pass.KindClusters {
+				c := &checker{Pass: pass, files: effective.Of(cluster), guesses: map[*locate.KindNode][]reader{}}
 				c.checkPatches(cluster.Patches)
 				for _, node := range cluster.Nodes {
 					c.checkPatches(node.Patches)
@@ -33,25 +38,25 @@ func New(Options) kio.Filter {
 				}
 			}
 		},
-	}
+	})
 }
 
 // checker looks at one cluster.
 type checker struct {
 	*rule.Pass
-	files   *kindfile.Files
-	guesses map[*kubeadm.KindNode][]reader
+	files   *effective.Files
+	guesses map[*locate.KindNode][]reader
 	pins    pins // of the patches that are being checked
 }
 
 // checkPatches checks the patches that stand together, on the cluster or on one node.
-func (c *checker) checkPatches(patches []*kubeadm.KindPatch) {
+func (c *checker) checkPatches(patches []*locate.KindPatch) {
 	c.pins = pinsOf(patches)
 	for _, patch := range patches {
 		if patch.Node.Type() != tree.Map || patch.Node.Placeholder() || patch.Node.Get("kind").Placeholder() {
 			continue
 		}
-		if kubeadm.KindAPIVersion(patch.Kind, "") == "" {
+		if locate.KindAPIVersion(patch.Kind, "") == "" {
 			c.checkKind(patch)
 			continue
 		}

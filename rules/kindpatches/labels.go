@@ -6,21 +6,21 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/flags"
-	"github.com/kubeadmend/kubeadmend/internal/kindfile"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // checkLabels finds labels that a node loses: kind passes them in the very flag that a patch sets.
-func (c *checker) checkLabels(node *kubeadm.KindNode) {
+func (c *checker) checkLabels(node *locate.KindNode) {
 	labels := node.Node.Get("labels")
 	if len(labels.Entries()) == 0 || labels.Placeholder() || !node.First && !node.Joins {
 		return
 	}
 	registration := c.files.Registration(node)
-	flag := registration.Flag(kindfile.LabelsFlag)
+	flag := registration.Flag(effective.LabelsFlag)
 	if flag == nil || flag.Unknown() || flag.Set() && !flag.Leaf().Scalar() {
 		return
 	}
@@ -43,12 +43,12 @@ func (c *checker) checkLabels(node *kubeadm.KindNode) {
 	}
 	union := strings.Join(append(pairs, args.Elements(value)...), ",")
 	switch {
-	case slices.ContainsFunc(lost, refused) || !kindfile.Writable(union):
+	case slices.ContainsFunc(lost, refused) || !effective.Writable(union):
 		finding.Message += " They were not added to the flag, since the kubelet may refuse one of them. Keep all of the node's labels in one place."
-	case !flag.Set() || registration.Overruled(kindfile.LabelsFlag):
+	case !flag.Set() || registration.Overruled(effective.LabelsFlag):
 		finding.Message += " Keep all of the node's labels in one place."
 	default:
-		finding.Fix = rule.Safe("give the node one flag with both", registration.SetFlags([]kindfile.Flag{{Name: kindfile.LabelsFlag, Value: union}}, nil)...)
+		finding.Fix = rule.Safe("give the node one flag with both", registration.SetFlags([]effective.Flag{{Name: effective.LabelsFlag, Value: union}}, nil)...)
 	}
 	c.Report(finding)
 }
@@ -73,6 +73,6 @@ func lostLabels(labels *tree.Node, value string) (lost []*tree.Node, known bool)
 
 // refused reports whether a label might stop a kubelet that starts today without it.
 func refused(label *tree.Node) bool {
-	return !label.Scalar() && !label.Unset() || !kindfile.ValidKey(label.Name()) || !label.Placeholder() && !kindfile.ValidValue(label.Text()) ||
-		!flags.KubeletMayLabel(label.Name())
+	return !label.Scalar() && !label.Unset() || !effective.ValidKey(label.Name()) || !label.Placeholder() && !effective.ValidValue(label.Text()) ||
+		!k8s.KubeletMayLabel(label.Name())
 }

@@ -3,8 +3,8 @@ package kindpatches
 import (
 	"strings"
 
-	"github.com/kubeadmend/kubeadmend/internal/flags"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 )
 
 // listAPI is the kubeadm API version whose argument lists are lists.
@@ -12,15 +12,15 @@ const listAPI = "v1beta4"
 
 // reader is a node, with a kubeadm API version that kind writes for it or, where its version is unknown, may write.
 type reader struct {
-	*kubeadm.KindNode
+	*locate.KindNode
 	api     string
 	certain bool
 }
 
 // readers returns the nodes on which kubeadm reads documents of the patch's kind.
-func (c *checker) readers(patch *kubeadm.KindPatch) []reader {
+func (c *checker) readers(patch *locate.KindPatch) []reader {
 	var readers []reader
-	for _, node := range patch.Classes() {
+	for _, node := range patch.NodeGroups() {
 		if patch.ReadBy(node) {
 			readers = append(readers, c.versionsOf(node)...)
 		}
@@ -28,8 +28,8 @@ func (c *checker) readers(patch *kubeadm.KindPatch) []reader {
 	return readers
 }
 
-func (c *checker) versionsOf(node *kubeadm.KindNode) []reader {
-	switch api := kubeadm.KindAPI(node.Version); {
+func (c *checker) versionsOf(node *locate.KindNode) []reader {
+	switch api := locate.KindAPI(node.Version); {
 	case api != "":
 		return []reader{{node, api, true}}
 	case node.Version.Known(), strings.HasPrefix(node.Cluster.Node.Get("apiVersion").Text(), "kind.sigs.k8s.io/"): // older than all that we know
@@ -38,8 +38,8 @@ func (c *checker) versionsOf(node *kubeadm.KindNode) []reader {
 	if c.guesses[node] == nil {
 		for _, minor := range []int{35, 36} {
 			guess := *node
-			guess.Version = flags.Version{Minor: minor}
-			c.guesses[node] = append(c.guesses[node], reader{&guess, kubeadm.KindAPI(guess.Version), false})
+			guess.Version = k8s.Version{Minor: minor}
+			c.guesses[node] = append(c.guesses[node], reader{&guess, locate.KindAPI(guess.Version), false})
 		}
 	}
 	return c.guesses[node]

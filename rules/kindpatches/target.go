@@ -6,30 +6,30 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/kindfile"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
 var kinds = []string{
-	kubeadm.ClusterConfiguration, kubeadm.InitConfiguration, kubeadm.JoinConfiguration,
-	kubeadm.KubeletConfiguration, kubeadm.KubeProxyConfiguration,
+	locate.ClusterConfiguration, locate.InitConfiguration, locate.JoinConfiguration,
+	locate.KubeletConfiguration, locate.KubeProxyConfiguration,
 }
 
 func registers(kind string) bool {
-	return kind == kubeadm.InitConfiguration || kind == kubeadm.JoinConfiguration
+	return kind == locate.InitConfiguration || kind == locate.JoinConfiguration
 }
 
 // checkKind judges a patch whose kind is none that kind writes.
-func (c *checker) checkKind(patch *kubeadm.KindPatch) {
-	said := kindfile.Said(patch)
+func (c *checker) checkKind(patch *locate.KindPatch) {
+	said := effective.Merge(patch)
 	at := patch.Node.Get("kind")
 	i := slices.IndexFunc(kinds, func(kind string) bool { return strings.EqualFold(kind, patch.Kind) })
 	if i < 0 {
 		if !at.Scalar() {
 			at = patch.Node
 		}
-		if len(said.Keys()) > 0 && patch.Kind != kubeadm.MasterConfiguration { // which kind wrote for Kubernetes 1.11
+		if len(said.Keys()) > 0 && patch.Kind != locate.MasterConfiguration { // which kind wrote for Kubernetes 1.11
 			c.Report(rule.Finding{
 				Code: "unknown-kind", Severity: rule.Warning, At: at,
 				Message: "This patch's kind is missing, or none that kind writes, so kind drops it without a word. Use one of " + strings.Join(kinds, ", ") + ".",
@@ -39,9 +39,9 @@ func (c *checker) checkKind(patch *kubeadm.KindPatch) {
 	}
 	meant := kinds[i]
 	if owner := patch.Owner; registers(meant) && owner != nil && (owner.First || owner.Joins) && onlyRegistration(patch) {
-		meant = kindfile.RegistrationKind(owner)
+		meant = effective.RegistrationKind(owner)
 	}
-	if !slices.ContainsFunc(patch.Classes(), func(node *kubeadm.KindNode) bool { return !c.files.Document(node, meant).Covers(said) }) {
+	if !slices.ContainsFunc(patch.NodeGroups(), func(node *locate.KindNode) bool { return !c.files.Document(node, meant).Covers(said) }) {
 		return
 	}
 	c.reportKind(patch, meant, rule.Finding{
@@ -51,12 +51,12 @@ func (c *checker) checkKind(patch *kubeadm.KindPatch) {
 }
 
 // checkNode finds a node's patch of a document that kubeadm does not read on that node.
-func (c *checker) checkNode(patch *kubeadm.KindPatch) {
+func (c *checker) checkNode(patch *locate.KindPatch) {
 	node := patch.Owner
-	if node == nil || patch.ReadBy(node) || patch.Kind == kubeadm.KubeletConfiguration { // that is kind-taint-to-flag's
+	if node == nil || patch.ReadBy(node) || patch.Kind == locate.KubeletConfiguration { // that is kind-taint-to-flag's
 		return
 	}
-	said, at := kindfile.Said(patch), patch.Node.Get("kind")
+	said, at := effective.Merge(patch), patch.Node.Get("kind")
 	if !registers(patch.Kind) {
 		if first := c.files.First(); first != nil && patch.Matches(node.Version) && !c.files.Document(first, patch.Kind).Covers(said) {
 			c.Report(rule.Finding{
@@ -66,7 +66,7 @@ func (c *checker) checkNode(patch *kubeadm.KindPatch) {
 		}
 		return
 	}
-	right := kindfile.RegistrationKind(node)
+	right := effective.RegistrationKind(node)
 	if c.files.Document(node, right).Covers(said) || !patch.Matches(node.Version) && c.pins[right][patch.APIVersion] {
 		return
 	}
@@ -79,7 +79,7 @@ func (c *checker) checkNode(patch *kubeadm.KindPatch) {
 }
 
 // reportKind reports a patch that should be of another kind, with the fix or with why there is none.
-func (c *checker) reportKind(patch *kubeadm.KindPatch, kind string, finding rule.Finding) {
+func (c *checker) reportKind(patch *locate.KindPatch, kind string, finding rule.Finding) {
 	if why := c.whyNotAs(patch, kind); why != "" {
 		finding.Message += fmt.Sprintf(" It was not changed to %s, since %s. Put what you mean in a patch of that kind, and remove this one.", kind, why)
 	} else {
@@ -90,9 +90,9 @@ func (c *checker) reportKind(patch *kubeadm.KindPatch, kind string, finding rule
 
 // retarget returns the fix that gives a patch another kind. A pin that would still keep it from its node goes in the
 // same step, so that no other rule writes the same flags in between. So does a list of arguments that kubeadm may refuse.
-func (c *checker) retarget(patch *kubeadm.KindPatch, kind string) *rule.Fix {
+func (c *checker) retarget(patch *locate.KindPatch, kind string) *rule.Fix {
 	does, edits := "make it "+kind, quoteArguments(patch)
-	if maps, reshaped, _ := toMaps(patch); reshaped && !patch.JSON && patch.APIVersion == "" && slices.ContainsFunc(patch.Classes(), mayWriteMaps) {
+	if maps, reshaped, _ := toMaps(patch); reshaped && !patch.JSON && patch.APIVersion == "" && slices.ContainsFunc(patch.NodeGroups(), mayWriteMaps) {
 		does, edits = does+", and write its arguments as a map", maps
 	}
 	if node := patch.Owner; node != nil && !patch.JSON && node.Version.Known() && !patch.Matches(node.Version) && len(c.pins[patch.Kind]) == 1 {
@@ -104,7 +104,7 @@ func (c *checker) retarget(patch *kubeadm.KindPatch, kind string) *rule.Fix {
 }
 
 // whyNotAs returns why a patch cannot simply be given another kind, as the end of a sentence; or "".
-func (c *checker) whyNotAs(patch *kubeadm.KindPatch, kind string) string {
+func (c *checker) whyNotAs(patch *locate.KindPatch, kind string) string {
 	switch {
 	case !registers(kind):
 		return "that would change a cluster which may run well without it"
@@ -114,37 +114,37 @@ func (c *checker) whyNotAs(patch *kubeadm.KindPatch, kind string) string {
 	if why := harm(patch); why != "" {
 		return why
 	}
-	said := kindfile.Said(patch)
+	said := effective.Merge(patch)
 	taints, flag := taintsOf(said.Get("nodeRegistration"))
-	for _, node := range patch.Classes() {
-		if node.First && kind == kubeadm.JoinConfiguration || node.Joins && kind == kubeadm.InitConfiguration {
+	for _, node := range patch.NodeGroups() {
+		if node.First && kind == locate.JoinConfiguration || node.Joins && kind == locate.InitConfiguration {
 			continue
 		}
 		hasTaints, hasFlag := taintsOf(c.files.Document(node, kind).Get("nodeRegistration"))
 		switch {
 		case said.Get("nodeRegistration").Unknown():
 			return "we cannot tell what it sets"
-		case node.Role != kubeadm.Worker && said.Get("nodeRegistration", "taints") != nil:
+		case node.Role != locate.Worker && said.Get("nodeRegistration", "taints") != nil:
 			return `its taints would replace the control-plane taint, to which the kubelet's "register-with-taints" adds`
 		case c.files.Beside(patch, node, kind).Contradicts(said):
 			return "another patch of that kind gives one of its settings another value"
-		case node.Role == kubeadm.Worker && (taints && hasFlag || flag && hasTaints):
+		case node.Role == locate.Worker && (taints && hasFlag || flag && hasTaints):
 			return `the node would have both taints and the kubelet's "register-with-taints", of which only the flag counts`
 		}
 	}
 	return ""
 }
 
-func taintsOf(registration *kindfile.Value) (taints, flag bool) {
-	return len(registration.Get("taints").Leaf().Items()) > 0, registration.Get("kubeletExtraArgs", kindfile.TaintsFlag).Set()
+func taintsOf(registration *effective.Value) (taints, flag bool) {
+	return len(registration.Get("taints").Leaf().Items()) > 0, registration.Get("kubeletExtraArgs", effective.TaintsFlag).Set()
 }
 
 // onlyRegistration reports whether the patch means the same in an InitConfiguration and a JoinConfiguration. A JSON6902
 // patch must only add to what kind writes in both, or kind might fail on it.
-func onlyRegistration(patch *kubeadm.KindPatch) bool {
-	return slices.Equal(kindfile.Said(patch).Keys(), []string{"nodeRegistration"}) &&
-		!slices.ContainsFunc(patch.Operations, func(operation kubeadm.Operation) bool {
+func onlyRegistration(patch *locate.KindPatch) bool {
+	return slices.Equal(effective.Merge(patch).Keys(), []string{"nodeRegistration"}) &&
+		!slices.ContainsFunc(patch.Operations, func(operation locate.Operation) bool {
 			keys := operation.Keys
-			return operation.Node.Get("op").Text() != "add" || len(keys) != 2 && (len(keys) != 3 || !kindfile.IsArguments(keys[1]))
+			return operation.Node.Get("op").Text() != "add" || len(keys) != 2 && (len(keys) != 3 || !effective.IsArguments(keys[1]))
 		})
 }

@@ -6,17 +6,17 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/kindfile"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
-	"github.com/kubeadmend/kubeadmend/internal/yamledit"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 )
 
 // pins holds, by kind, the apiVersions that patches are pinned to.
 type pins map[string]map[string]bool
 
-func pinsOf(patches []*kubeadm.KindPatch) pins {
+func pinsOf(patches []*locate.KindPatch) pins {
 	found := pins{}
 	for _, patch := range patches {
 		if patch.APIVersion == "" {
@@ -32,29 +32,29 @@ func pinsOf(patches []*kubeadm.KindPatch) pins {
 
 // superseded reports whether a sibling is pinned to a later version of kubeadm's API. Of such alternatives only
 // the latest is repaired, or all would apply at once.
-func (p pins) superseded(patch *kubeadm.KindPatch) bool {
+func (p pins) superseded(patch *locate.KindPatch) bool {
 	return slices.ContainsFunc([]string{"v1beta2", "v1beta3", listAPI}, func(api string) bool {
-		version := kubeadm.Group + "/" + api
+		version := locate.Group + "/" + api
 		return p[patch.Kind][version] && version > patch.APIVersion
 	})
 }
 
 // checkVersion finds a patch that kind drops for its apiVersion.
-func (c *checker) checkVersion(patch *kubeadm.KindPatch) {
+func (c *checker) checkVersion(patch *locate.KindPatch) {
 	if patch.APIVersion == "" {
 		return
 	}
-	said, readers := kindfile.Said(patch), c.readers(patch)
+	said, readers := effective.Merge(patch), c.readers(patch)
 	missed, found := surest(readers, func(r reader) bool {
-		return !patch.Matches(r.Version) && !c.pins[patch.Kind][kubeadm.KindAPIVersion(patch.Kind, r.api)] &&
+		return !patch.Matches(r.Version) && !c.pins[patch.Kind][locate.KindAPIVersion(patch.Kind, r.api)] &&
 			!c.files.Document(r.KindNode, patch.Kind).Covers(said)
 	})
 	if !found {
 		return
 	}
-	written := kubeadm.KindAPIVersion(patch.Kind, missed.api)
+	written := locate.KindAPIVersion(patch.Kind, missed.api)
 	start := missed.writes()
-	if !strings.HasPrefix(written, kubeadm.Group+"/") { // the same for every version
+	if !strings.HasPrefix(written, locate.Group+"/") { // the same for every version
 		start, missed.certain = "kind writes this document as "+written, true
 	}
 	finding := rule.Finding{
@@ -89,7 +89,7 @@ func (c *checker) checkVersion(patch *kubeadm.KindPatch) {
 }
 
 // unpin returns the fix of a merge patch, or else what to do.
-func unpin(patch *kubeadm.KindPatch, readers []reader) (*rule.Fix, string) {
+func unpin(patch *locate.KindPatch, readers []reader) (*rule.Fix, string) {
 	if field, api := foreignField(patch, readers); field != "" {
 		return nil, fmt.Sprintf("%s has no field %q: write the patch for that version.", api, field)
 	}
@@ -128,8 +128,8 @@ var fieldVersions = []struct{ path, first, last string }{
 }
 
 // foreignField returns a field of the patch, and a reader's API version that lacks it; or "".
-func foreignField(patch *kubeadm.KindPatch, readers []reader) (path, api string) {
-	said := kindfile.Said(patch)
+func foreignField(patch *locate.KindPatch, readers []reader) (path, api string) {
+	said := effective.Merge(patch)
 	for _, field := range fieldVersions {
 		for _, r := range readers {
 			if value := said.Get(strings.Split(field.path, ".")...); value.Set() && !value.Unknown() && (r.api < field.first || r.api > field.last) {
@@ -141,7 +141,7 @@ func foreignField(patch *kubeadm.KindPatch, readers []reader) (path, api string)
 }
 
 // repin returns the fix of a JSON6902 patch, or else what to do.
-func repin(patch *kubeadm.KindPatch, readers []reader, written string) (*rule.Fix, string) {
+func repin(patch *locate.KindPatch, readers []reader, written string) (*rule.Fix, string) {
 	group, version, _ := strings.Cut(written, "/")
 	if slices.ContainsFunc(patch.Operations, entersArguments) {
 		return nil, "Its paths depend on the shape of argument lists: use a merge patch without apiVersion, with the arguments as a map."
@@ -149,8 +149,8 @@ func repin(patch *kubeadm.KindPatch, readers []reader, written string) (*rule.Fi
 	if field, api := foreignField(patch, readers); field != "" {
 		return nil, fmt.Sprintf("%s has no field %q: write the patch for that version.", api, field)
 	}
-	if group == kubeadm.Group && slices.ContainsFunc(readers, func(r reader) bool {
-		return !r.certain || r.api == listAPI || r.api != version || r.OwnVersion.Known() && kubeadm.KindAPI(r.OwnVersion) != version
+	if group == locate.Group && slices.ContainsFunc(readers, func(r reader) bool {
+		return !r.certain || r.api == listAPI || r.api != version || r.OwnVersion.Known() && locate.KindAPI(r.OwnVersion) != version
 	}) {
 		return nil, "Remove its group and version: it then applies to every version."
 	}
@@ -166,10 +166,10 @@ func repin(patch *kubeadm.KindPatch, readers []reader, written string) (*rule.Fi
 	return rule.Safe("aim it at "+written, edits...), ""
 }
 
-func entersArguments(operation kubeadm.Operation) bool {
-	return slices.ContainsFunc(slices.Concat(operation.Keys, kindfile.Source(operation)), kindfile.IsArguments) || holdsArguments(operation.Value)
+func entersArguments(operation locate.Operation) bool {
+	return slices.ContainsFunc(slices.Concat(operation.Keys, effective.Source(operation)), effective.IsArguments) || holdsArguments(operation.Value)
 }
 
 func holdsArguments(node *tree.Node) bool {
-	return slices.ContainsFunc(node.Entries(), func(entry *tree.Node) bool { return kindfile.IsArguments(entry.Name()) || holdsArguments(entry) })
+	return slices.ContainsFunc(node.Entries(), func(entry *tree.Node) bool { return effective.IsArguments(entry.Name()) || holdsArguments(entry) })
 }

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kubeadmend/kubeadmend/internal/flags"
-	"github.com/kubeadmend/kubeadmend/internal/kindfile"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // An obstacle is why a field cannot move. The zero value is none.
@@ -27,7 +27,7 @@ var (
 )
 
 // encode returns the elements of the flag's value: one for a scalar, and else what is joined by separator.
-func encode(field flags.KubeletField, value *kindfile.Value) (elements []string, problem obstacle) {
+func encode(field k8s.KubeletField, value *effective.Value) (elements []string, problem obstacle) {
 	node, ok := value.Leaf(), false
 	switch field.Encoding {
 	case "map", "thresholds":
@@ -57,7 +57,7 @@ func encode(field flags.KubeletField, value *kindfile.Value) (elements []string,
 	return elements, obstacle{}
 }
 
-func separator(field flags.KubeletField) string {
+func separator(field k8s.KubeletField) string {
 	if field.Encoding == "numa" {
 		return ";"
 	}
@@ -105,9 +105,9 @@ func encodeItems(list *tree.Node, encodeItem func(*tree.Node) (string, bool)) ([
 	return elements, list.Type() == tree.List
 }
 
-func encodePairs(field flags.KubeletField, pairs *kindfile.Value) ([]string, bool) {
+func encodePairs(field k8s.KubeletField, pairs *effective.Value) ([]string, bool) {
 	var elements []string
-	between := flags.PairSeparator(field.Flag)
+	between := k8s.PairSeparator(field.Flag)
 	for _, key := range pairs.Keys() {
 		value := pairs.Get(key)
 		if !value.Set() {
@@ -125,7 +125,7 @@ func encodePairs(field flags.KubeletField, pairs *kindfile.Value) ([]string, boo
 	return elements, pairs.IsMap()
 }
 
-func encodeHeaders(headers *kindfile.Value) ([]string, bool) {
+func encodeHeaders(headers *effective.Value) ([]string, bool) {
 	var elements []string
 	for _, name := range headers.Keys() {
 		if !headers.Get(name).Set() {
@@ -158,7 +158,7 @@ func encodeTaint(taint *tree.Node) (string, bool) {
 		text += "=" + value.Text()
 	}
 	return text + ":" + effect.Text(),
-		hasOnly(taint, "key", "value", "effect") && valid(key, kindfile.ValidKey) && valid(value, kindfile.ValidValue) && valid(effect, validEffect)
+		hasOnly(taint, "key", "value", "effect") && valid(key, effective.ValidKey) && valid(value, effective.ValidValue) && valid(effect, validEffect)
 }
 
 func encodeReservation(reservation *tree.Node) (string, bool) {

@@ -3,19 +3,19 @@ package kindtainttoflag
 import (
 	"slices"
 
-	"github.com/kubeadmend/kubeadmend/internal/flags"
-	"github.com/kubeadmend/kubeadmend/internal/kindfile"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
 // checkFirst finds taints that stand on the first control plane, and reach other nodes from there.
-func checkFirst(pass *rule.Pass, files *kindfile.Files, first *kubeadm.KindNode, patches []*kubeadm.KindPatch) {
+func checkFirst(pass *rule.Pass, files *effective.Files, first *locate.KindNode, patches []*locate.KindPatch) {
 	taints := files.Inherited().Get(taintsField)
 	if len(taints.Leaf().Items()) == 0 || taints.From.Owner == nil {
 		return
 	}
-	if !slices.ContainsFunc(first.Cluster.Nodes, func(node *kubeadm.KindNode) bool { return node.Joins && getsUnasked(files, node, taints) }) {
+	if !slices.ContainsFunc(first.Cluster.Nodes, func(node *locate.KindNode) bool { return node.Joins && getsUnasked(files, node, taints) }) {
 		return
 	}
 	finding := rule.Finding{
@@ -35,7 +35,7 @@ func checkFirst(pass *rule.Pass, files *kindfile.Files, first *kubeadm.KindNode,
 	pass.Report(finding)
 }
 
-func getsUnasked(files *kindfile.Files, node *kubeadm.KindNode, taints *kindfile.Value) bool {
-	asked := files.Document(node, kubeadm.KubeletConfiguration).Get(taintsField)
-	return !hasOwnTaints(node, files.Registration(node)) && (!asked.Set() || !covers(flags.LookupKubeletField(taintsField), taints, asked) || len(asked.Leaf().Items()) == 0)
+func getsUnasked(files *effective.Files, node *locate.KindNode, taints *effective.Value) bool {
+	asked := files.Document(node, locate.KubeletConfiguration).Get(taintsField)
+	return !hasOwnTaints(node, files.Registration(node)) && (!asked.Set() || !covers(k8s.LookupKubeletField(taintsField), taints, asked) || len(asked.Leaf().Items()) == 0)
 }

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/kindfile"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 )
 
 // checkJoining reports what a joining node's patches set in vain.
-func checkJoining(pass *rule.Pass, files *kindfile.Files, node *kubeadm.KindNode, patches []*kubeadm.KindPatch) {
+func checkJoining(pass *rule.Pass, files *effective.Files, node *locate.KindNode, patches []*locate.KindPatch) {
 	p := newPlanner(files, node, patches)
 	var moves []move
 	for _, s := range p.list {
@@ -49,7 +49,7 @@ func checkJoining(pass *rule.Pass, files *kindfile.Files, node *kubeadm.KindNode
 		}
 	}
 	for _, patch := range patches {
-		if patch.JSON && !files.Inherited().Covers(kindfile.Said(patch)) {
+		if patch.JSON && !files.Inherited().Covers(effective.Merge(patch)) {
 			pass.Report(rule.Finding{
 				Code: "json-patch", Severity: rule.Error, At: patch.Node.Get("kind"),
 				Message: fmt.Sprintf(ignored, "what this JSON6902 patch sets") +
@@ -66,8 +66,8 @@ func (p planner) inherits(s *setting) bool {
 }
 
 // hasOwnTaints reports whether the node's kubelet gets the flag, which replaces the taints that it inherits.
-func hasOwnTaints(node *kubeadm.KindNode, registration kindfile.Registration) bool {
-	return registration.Flag(kindfile.TaintsFlag).Set() || node.Role == kubeadm.Worker && len(registration.Get("taints").Leaf().Items()) > 0
+func hasOwnTaints(node *locate.KindNode, registration effective.Registration) bool {
+	return registration.Flag(effective.TaintsFlag).Set() || node.Role == locate.Worker && len(registration.Get("taints").Leaf().Items()) > 0
 }
 
 func (p planner) moving(moves []move) rule.Finding {

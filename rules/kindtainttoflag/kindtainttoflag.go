@@ -6,8 +6,9 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/kio"
 
-	"github.com/kubeadmend/kubeadmend/internal/kindfile"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
@@ -19,12 +20,15 @@ type Options struct{}
 
 // New returns the rule.
 func New(Options) kio.Filter {
-	return &rule.Rule{
-		Name: "kind-taint-to-flag", Page: page,
+	return engine.NewFilter(rule.Rule{
+		Name: "kind-taint-to-flag", Page: page, FirstRelease: true,
 		Summary: "Moves per-node kubelet settings that kubeadm join ignores, taints first, to flags.",
-		Check: func(pass *rule.Pass) {
-			for _, cluster := range pass.Kinds {
-				files := kindfile.Of(cluster)
+		Codes: []string{
+			"ignored-on-join", "flag-conflict", "no-flag", "value-not-movable", "json-patch", "taints-every-node",
+		},
+		CheckText: func(pass *rule.Pass) {
+			for _, cluster := range pass.KindClusters {
+				files := effective.Of(cluster)
 				for _, node := range cluster.Nodes {
 					switch patches := kubeletPatches(node); {
 					case patches == nil:
@@ -36,15 +40,15 @@ func New(Options) kio.Filter {
 				}
 			}
 		},
-	}
+	})
 }
 
 // kubeletPatches returns a node's own patches of the KubeletConfiguration. On a joining node a wrong apiVersion
 // makes no difference to them.
-func kubeletPatches(node *kubeadm.KindNode) []*kubeadm.KindPatch {
-	var patches []*kubeadm.KindPatch
+func kubeletPatches(node *locate.KindNode) []*locate.KindPatch {
+	var patches []*locate.KindPatch
 	for _, patch := range node.Patches {
-		if patch.Kind == kubeadm.KubeletConfiguration && (node.Joins || patch.Matches(node.Version)) {
+		if patch.Kind == locate.KubeletConfiguration && (node.Joins || patch.Matches(node.Version)) {
 			patches = append(patches, patch)
 		}
 	}

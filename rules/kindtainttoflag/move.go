@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/flags"
-	"github.com/kubeadmend/kubeadmend/internal/kindfile"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // move is a setting, and the flag's value that takes its place unless there is an obstacle.
@@ -29,12 +29,12 @@ var risks = map[string]string{
 // planner works out the flags of one node.
 type planner struct {
 	*settings
-	files        *kindfile.Files
-	node         *kubeadm.KindNode
-	registration kindfile.Registration
+	files        *effective.Files
+	node         *locate.KindNode
+	registration effective.Registration
 }
 
-func newPlanner(files *kindfile.Files, node *kubeadm.KindNode, patches []*kubeadm.KindPatch) planner {
+func newPlanner(files *effective.Files, node *locate.KindNode, patches []*locate.KindPatch) planner {
 	return planner{readSettings(patches), files, node, files.Registration(node)}
 }
 
@@ -46,9 +46,9 @@ func (p planner) plan(s *setting) move {
 	}
 	m.text = strings.Join(elements, separator(s.KubeletField))
 	switch {
-	case len(elements) > 1 && flags.Kubelet.Flag(s.Flag).Repeat == flags.MapNoSplit:
+	case len(elements) > 1 && k8s.Kubelet.Flag(s.Flag).Repeat == k8s.MapNoSplit:
 		m.obstacle = onePair
-	case !kindfile.Writable(m.text):
+	case !effective.Writable(m.text):
 		m.obstacle = unsafeText
 	case s.Convert == "true only" && m.text != "true":
 		m.obstacle = obstacle{"value-not-movable", "the flag can only turn it on"}
@@ -64,7 +64,7 @@ func (p planner) plan(s *setting) move {
 func (p planner) elements(s *setting) ([]string, obstacle) {
 	flag := p.registration.Flag(s.Flag)
 	switch {
-	case s.Encoding == "" && !flags.IsKubeletField(s.Path):
+	case s.Encoding == "" && !k8s.IsKubeletField(s.Path):
 		return nil, unknownField
 	case s.Flag == "", s.Convert == "no", lacks(p.node.OwnVersion, s.Flag), lacks(p.node.Version, s.Flag):
 		return nil, noFlag
@@ -100,9 +100,9 @@ func (p planner) elements(s *setting) ([]string, obstacle) {
 }
 
 // lacks reports whether that version's kubelet is known to exit on the flag.
-func lacks(version flags.Version, name string) bool {
-	history, known := flags.Kubelet.History(name)
-	return known && version.Known() && !history.Has(max(version.Minor, flags.FirstCovered))
+func lacks(version k8s.Version, name string) bool {
+	history, known := k8s.Kubelet.History(name)
+	return known && version.Known() && !history.Has(max(version.Minor, k8s.FirstCovered))
 }
 
 // carries reports whether the flag would newly replace a map that the node inherits.
@@ -136,9 +136,9 @@ func (p planner) kept(s *setting) ([]string, obstacle) {
 
 // registeredTaints returns a worker's nodeRegistration.taints, which kubeadm passes as the very flag that we set.
 // The cluster's do not count once a flag has replaced them. On a control plane, kubeadm adds them by itself.
-func (p planner) registeredTaints() *kindfile.Value {
+func (p planner) registeredTaints() *effective.Value {
 	taints := p.registration.Get("taints")
-	if p.node.Role == kubeadm.ControlPlane || !taints.Set() || taints.From.Owner == nil && p.registration.Flag(kindfile.TaintsFlag).Set() {
+	if p.node.Role == locate.ControlPlane || !taints.Set() || taints.From.Owner == nil && p.registration.Flag(effective.TaintsFlag).Set() {
 		return nil
 	}
 	return taints

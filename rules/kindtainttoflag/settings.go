@@ -4,20 +4,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubeadmend/kubeadmend/internal/flags"
-	"github.com/kubeadmend/kubeadmend/internal/kindfile"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 const taintsField = "registerWithTaints"
 
 // setting is one field that a node's merge patches set.
 type setting struct {
-	flags.KubeletField
+	k8s.KubeletField
 	keys   []string
-	places []*tree.Node    // every mention
-	value  *kindfile.Value // what they add up to
+	places []*tree.Node     // every mention
+	value  *effective.Value // what they add up to
 }
 
 func (s *setting) at() *tree.Node { return s.places[len(s.places)-1].Key() }
@@ -26,14 +26,14 @@ func (s *setting) at() *tree.Node { return s.places[len(s.places)-1].Key() }
 type settings struct {
 	list   []*setting
 	byPath map[string]*setting
-	merges []*kubeadm.KindPatch
-	inside map[*kubeadm.KindPatch][]*setting
-	json   *kindfile.Value // what the JSON6902 patches say
+	merges []*locate.KindPatch
+	inside map[*locate.KindPatch][]*setting
+	json   *effective.Value // what the JSON6902 patches say
 }
 
-func readSettings(patches []*kubeadm.KindPatch) *settings {
-	all := &settings{byPath: map[string]*setting{}, inside: map[*kubeadm.KindPatch][]*setting{}}
-	var json []*kubeadm.KindPatch
+func readSettings(patches []*locate.KindPatch) *settings {
+	all := &settings{byPath: map[string]*setting{}, inside: map[*locate.KindPatch][]*setting{}}
+	var json []*locate.KindPatch
 	for _, patch := range patches {
 		if patch.JSON {
 			json = append(json, patch)
@@ -42,23 +42,23 @@ func readSettings(patches []*kubeadm.KindPatch) *settings {
 		all.merges = append(all.merges, patch)
 		all.read(patch, patch.Node, nil)
 	}
-	all.json = kindfile.Said(json...)
-	said := kindfile.Said(all.merges...)
+	all.json = effective.Merge(json...)
+	said := effective.Merge(all.merges...)
 	for _, s := range all.list {
 		s.value = said.Get(s.keys...)
 	}
 	return all
 }
 
-func (all *settings) read(patch *kubeadm.KindPatch, section *tree.Node, above []string) {
+func (all *settings) read(patch *locate.KindPatch, section *tree.Node, above []string) {
 	for _, entry := range section.Entries() {
-		if above == nil && kindfile.IsHeader(entry.Name()) {
+		if above == nil && effective.IsHeader(entry.Name()) {
 			continue
 		}
 		keys := append(slices.Clip(above), entry.Name())
-		field := flags.LookupKubeletField(strings.Join(keys, "."))
+		field := k8s.LookupKubeletField(strings.Join(keys, "."))
 		if strings.Contains(entry.Name(), ".") { // "logging.format" as one key is no field
-			field = flags.KubeletField{Path: strings.Join(keys, "/")}
+			field = k8s.KubeletField{Path: strings.Join(keys, "/")}
 		}
 		if field.Encoding == "section" && entry.Type() == tree.Map && !entry.Placeholder() {
 			all.read(patch, entry, keys)
@@ -75,17 +75,17 @@ func (all *settings) read(patch *kubeadm.KindPatch, section *tree.Node, above []
 }
 
 // edits takes the moves' fields out of their patches, and gives the node their flags.
-func (all *settings) edits(moves []move, registration kindfile.Registration) []tree.Edit {
+func (all *settings) edits(moves []move, registration effective.Registration) []tree.Edit {
 	var edits []tree.Edit
-	var wanted []kindfile.Flag
+	var wanted []effective.Flag
 	moved := map[*setting]bool{}
 	for _, m := range moves {
 		for _, place := range m.places {
 			edits = append(edits, place.Remove())
 		}
-		moved[m.setting], wanted = true, append(wanted, kindfile.Flag{Name: m.Flag, Value: m.text})
+		moved[m.setting], wanted = true, append(wanted, effective.Flag{Name: m.Flag, Value: m.text})
 	}
-	var spare *kubeadm.KindPatch
+	var spare *locate.KindPatch
 	for _, patch := range slices.Backward(all.merges) {
 		if inside := all.inside[patch]; inside != nil && !slices.ContainsFunc(inside, func(s *setting) bool { return !moved[s] }) {
 			spare = patch

@@ -8,13 +8,13 @@ import (
 	"time"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/flags"
-	"github.com/kubeadmend/kubeadmend/internal/kindfile"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // split returns the elements of a flag's value, as encode would.
-func split(field flags.KubeletField, text string) []string {
+func split(field k8s.KubeletField, text string) []string {
 	switch field.Encoding {
 	case "bool", "int", "duration", "string":
 		return []string{text}
@@ -25,7 +25,7 @@ func split(field flags.KubeletField, text string) []string {
 }
 
 // identify returns what an element is about, and what it says of that. A flag can say only one thing of each subject.
-func identify(field flags.KubeletField, element string) (subject, meaning string) {
+func identify(field k8s.KubeletField, element string) (subject, meaning string) {
 	switch field.Encoding {
 	case "list", "multimap":
 		return element, ""
@@ -37,7 +37,7 @@ func identify(field flags.KubeletField, element string) (subject, meaning string
 		key, value, _ := strings.Cut(element[:colon], "=")
 		return key + element[colon:], value
 	case "map", "thresholds", "vmodule":
-		subject, meaning, _ = strings.Cut(element, flags.PairSeparator(field.Flag))
+		subject, meaning, _ = strings.Cut(element, k8s.PairSeparator(field.Flag))
 		return subject, meaning
 	case "numa":
 		subject, meaning, _ = strings.Cut(element, ":")
@@ -55,11 +55,11 @@ func identify(field flags.KubeletField, element string) (subject, meaning string
 }
 
 // covers reports whether have holds what want asks for, however a duration is spelt or taints are ordered.
-func covers(field flags.KubeletField, have, want *kindfile.Value) bool {
+func covers(field k8s.KubeletField, have, want *effective.Value) bool {
 	if have.Covers(want) {
 		return true
 	}
-	meanings := func(value *kindfile.Value) map[[2]string]bool {
+	meanings := func(value *effective.Value) map[[2]string]bool {
 		elements, _ := encode(field, value)
 		found := map[[2]string]bool{}
 		for _, element := range elements {
@@ -79,7 +79,7 @@ func covers(field flags.KubeletField, have, want *kindfile.Value) bool {
 }
 
 // unite returns the elements of all sources, each subject once and in its first place.
-func unite(field flags.KubeletField, sources ...[]string) ([]string, obstacle) {
+func unite(field k8s.KubeletField, sources ...[]string) ([]string, obstacle) {
 	var united []string
 	meanings, seen := map[string]string{}, map[string]bool{}
 	sources = slices.DeleteFunc(sources, func(source []string) bool { return len(source) == 0 })

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/flags"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
@@ -16,30 +16,30 @@ type element struct{ name, loss string }
 
 // lists holds the flags whose value replaces a list of kubeadm's.
 var lists = []struct {
-	component flags.Component
+	component k8s.Component
 	flag      string
 	elements  []element
 	// settled reports whether the user has kept an element, or plainly wants it gone.
-	settled func(plane *kubeadm.Plane, given []string, name string) bool
+	settled func(plane *locate.Plane, given []string, name string) bool
 }{
-	{flags.APIServer, "enable-admission-plugins", []element{
+	{k8s.APIServer, "enable-admission-plugins", []element{
 		{"NodeRestriction", "a kubelet can change other nodes and their pods"},
 	}, pluginSettled},
-	{flags.APIServer, "authorization-mode", []element{
+	{k8s.APIServer, "authorization-mode", []element{
 		{"Node", "kubelets lose their permissions"}, {"RBAC", "the roles that kubeadm creates grant nothing"},
 	}, modeSettled},
-	{flags.ControllerManager, "controllers", []element{
+	{k8s.ControllerManager, "controllers", []element{
 		{"*", "none of the usual controllers runs"}, {"bootstrapsigner", "nodes cannot join by token"}, {"tokencleaner", "expired tokens stay"},
 	}, controllerSettled},
 }
 
-func pluginSettled(plane *kubeadm.Plane, given []string, name string) bool {
-	disabled, literal := elementsOf(plane.Flag(flags.APIServer, "disable-admission-plugins"))
+func pluginSettled(plane *locate.Plane, given []string, name string) bool {
+	disabled, literal := elementsOf(plane.Flag(k8s.APIServer, "disable-admission-plugins"))
 	return slices.Contains(given, name) || slices.Contains(disabled, name) || !literal
 }
 
-func modeSettled(plane *kubeadm.Plane, given []string, name string) bool {
-	return slices.Contains(given, name) || slices.Contains(given, "AlwaysAllow") || plane.Flag(flags.APIServer, "authorization-config").Args != nil
+func modeSettled(plane *locate.Plane, given []string, name string) bool {
+	return slices.Contains(given, name) || slices.Contains(given, "AlwaysAllow") || plane.Flag(k8s.APIServer, "authorization-config").Args != nil
 }
 
 // shortNames holds the names that kubeadm uses for its two controllers, by every name that they have.
@@ -48,7 +48,7 @@ var shortNames = map[string]string{
 	"tokencleaner": "tokencleaner", "token-cleaner-controller": "tokencleaner",
 }
 
-func controllerSettled(_ *kubeadm.Plane, given []string, name string) bool {
+func controllerSettled(_ *locate.Plane, given []string, name string) bool {
 	return slices.ContainsFunc(given, func(controller string) bool {
 		if name == "*" { // whoever lists the controllers to run wants no others
 			return !strings.HasPrefix(controller, "-") && shortNames[controller] == ""
@@ -58,7 +58,7 @@ func controllerSettled(_ *kubeadm.Plane, given []string, name string) bool {
 }
 
 // elementsOf returns the elements of all of a flag's values, or false if one is not literal.
-func elementsOf(given kubeadm.Given) ([]string, bool) {
+func elementsOf(given locate.Given) ([]string, bool) {
 	var elements []string
 	for _, arg := range given.Args {
 		if !arg.Literal() {
@@ -69,7 +69,7 @@ func elementsOf(given kubeadm.Given) ([]string, bool) {
 	return elements, true
 }
 
-func checkDefaults(pass *rule.Pass, plane *kubeadm.Plane) {
+func checkDefaults(pass *rule.Pass, plane *locate.Plane) {
 	for _, list := range lists {
 		given := plane.Flag(list.component, list.flag)
 		elements, literal := elementsOf(given)

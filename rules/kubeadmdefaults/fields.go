@@ -9,23 +9,23 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/flags"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
 const defaultServiceSubnet = "10.96.0.0/12"
 
-func checkSubnets(pass *rule.Pass, plane *kubeadm.Plane) {
+func checkSubnets(pass *rule.Pass, plane *locate.Plane) {
 	if plane.Partial && plane.Kind != nil {
 		return
 	}
 	pods, services := plane.Subnets()
 	// Under Cluster API the subnet may come from a Cluster that we were not shown.
-	if plane.Layers[0].Carrier == kubeadm.Bare && !plane.Partial && plane.Get("networking", "serviceSubnet") == nil {
+	if plane.Layers[0].Source == locate.KubeadmFile && !plane.Partial && plane.Get("networking", "serviceSubnet") == nil {
 		services = defaultServiceSubnet
 	}
-	compare := func(component flags.Component, flag, field, value, effect string) {
+	compare := func(component k8s.Component, flag, field, value, effect string) {
 		arg := plane.Flag(component, flag).Last()
 		if !arg.Literal() {
 			return
@@ -34,10 +34,10 @@ func checkSubnets(pass *rule.Pass, plane *kubeadm.Plane) {
 			pass.Report(disagreement(arg, field, value, effect))
 		}
 	}
-	compare(flags.ControllerManager, "cluster-cidr", "podSubnet", pods, "Nodes get their pod ranges from the flag, while kube-proxy goes by the field.")
-	compare(flags.APIServer, "service-cluster-ip-range", "serviceSubnet", services,
+	compare(k8s.ControllerManager, "cluster-cidr", "podSubnet", pods, "Nodes get their pod ranges from the flag, while kube-proxy goes by the field.")
+	compare(k8s.APIServer, "service-cluster-ip-range", "serviceSubnet", services,
 		"Services get their addresses from the flag, while the DNS address and the API server's certificate follow the field.")
-	compare(flags.ControllerManager, "service-cluster-ip-range", "serviceSubnet", services,
+	compare(k8s.ControllerManager, "service-cluster-ip-range", "serviceSubnet", services,
 		"The controller manager keeps pod ranges out of the flag's range, while the DNS address follows the field.")
 }
 
@@ -55,12 +55,12 @@ func prefixes(text string) []netip.Prefix {
 	return subnets
 }
 
-func checkDataDir(pass *rule.Pass, plane *kubeadm.Plane) {
-	arg, field := plane.Flag(flags.Etcd, "data-dir").Last(), plane.Get("etcd", "local", "dataDir")
+func checkDataDir(pass *rule.Pass, plane *locate.Plane) {
+	arg, field := plane.Flag(k8s.Etcd, "data-dir").Last(), plane.Get("etcd", "local", "dataDir")
 	if !arg.Literal() || field.Placeholder() || field == nil && plane.Partial {
 		return
 	}
-	mounted := path.Clean(cmp.Or(field.Text(), kubeadm.DefaultEtcdDataDir))
+	mounted := path.Clean(cmp.Or(field.Text(), locate.DefaultEtcdDataDir))
 	if !strings.HasPrefix(path.Clean(arg.Value)+"/", strings.TrimSuffix(mounted, "/")+"/") {
 		pass.Report(disagreement(arg, "dataDir", mounted, "The pod mounts only the field's folder, so etcd's data is lost with its container."))
 	}

@@ -6,6 +6,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/kio"
 
+	"github.com/kubeadmend/kubeadmend/internal/engine"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
@@ -17,11 +18,12 @@ type Options struct{}
 
 // New returns the rule.
 func New(Options) kio.Filter {
-	return &rule.Rule{
-		Name: "kubeadm-defaults", Page: page,
-		Summary: "Finds flags that silently replace one of kubeadm's defaults, or disagree with a field.",
-		Check:   check,
-	}
+	return engine.NewFilter(rule.Rule{
+		Name: "kubeadm-defaults", Page: page, FirstRelease: true,
+		Summary:   "Finds flags that silently replace one of kubeadm's defaults, or disagree with a field.",
+		Codes:     []string{"lost-default", "disagrees-with-field"},
+		CheckText: check,
+	})
 }
 
 func check(pass *rule.Pass) {

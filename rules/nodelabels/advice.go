@@ -3,16 +3,16 @@ package nodelabels
 import (
 	"strings"
 
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 )
 
 // advice returns the sentence that names the way to set a restricted label.
-func advice(key string, carrier kubeadm.Carrier) string {
+func advice(key string, carrier locate.SourceKind) string {
 	way := "Run kubectl label node once the node has joined"
 	switch {
-	case (carrier == kubeadm.ClusterAPI || carrier == kubeadm.ClassPatch) && copiedFromMachine(key):
+	case (carrier == locate.ClusterAPI || carrier == locate.ClassPatch) && copiedFromMachine(key):
 		way = "Put it in the labels of the Machine template, from where Cluster API copies it to the Node"
-	case carrier == kubeadm.Kind:
+	case carrier == locate.Kind:
 		way = "Run kubectl label node once the cluster is created"
 	}
 	return way + ", or use a prefix of your own."

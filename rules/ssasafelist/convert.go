@@ -8,14 +8,14 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/convert"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/clusterapi/convert"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // checkVersion converts an object that is not in the API version that the user asked for.
-func checkVersion(pass *rule.Pass, config *kubeadm.Config, to string) {
+func checkVersion(pass *rule.Pass, config *locate.Config, to string) {
 	if config.API == to {
 		return
 	}
@@ -45,13 +45,13 @@ func checkVersion(pass *rule.Pass, config *kubeadm.Config, to string) {
 	}
 	finding.Fix = rule.Safe("convert it", object.Rewrite(func(node *yaml.Node) { convert.Apply(node, to, options) }))
 	finding.Fix.Consequence = "The server stores the same object, so no machine is replaced."
-	for _, site := range config.Sites {
+	for _, site := range config.ExtraArgs {
 		if site.Shape == args.Pairs && !site.Sorted() {
 			finding.Fix.Consequence = ""
 			finding.Fix.Also = append(finding.Fix.Also, rule.Finding{
 				Code: "conversion-sorts", Severity: rule.Warning, At: site.Node,
 				Message: fmt.Sprintf("%s is not sorted by name, and the server sorts what it gets as v1beta1. If it stores this list in this order "+
-					"today, that is a change. %s", args.Quote(site.Node.Name()), kubeadm.LookupKind(config.Kind).Consequence),
+					"today, that is a change. %s", args.Quote(site.Node.Name()), locate.LookupKind(config.Kind).Consequence),
 			})
 		}
 	}

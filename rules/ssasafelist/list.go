@@ -5,22 +5,22 @@ import (
 	"slices"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/convert"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/clusterapi/convert"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/repeats"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // checkList judges a list as a whole.
-func checkList(site *kubeadm.Site, options Options) []rule.Finding {
+func checkList(site *locate.ExtraArgs, options Options) []rule.Finding {
 	name, api := args.Quote(site.Node.Name()), apiName(site.Config)
 	empty := site.Shape != args.None && len(site.Args)+len(site.Malformed) == 0
 	misshapen := site.Want != args.None && site.Shape != args.None && site.Shape != site.Want
 	switch {
 	case site.Config.Patch && (empty || site.Node.Unset()): // a deletion
 		return nil
-	case site.Unique() && site.Node.Unset() && site.Config.Carrier == kubeadm.ClusterAPI:
+	case site.Unique() && site.Node.Unset() && site.Config.Source == locate.ClusterAPI:
 		return refusal(site, "empty-list", fmt.Sprintf("%s has nothing under it, and a server-side apply of %s refuses that.", name, api),
 			rule.Safe("remove it", site.Node.Remove()))
 	case empty && (misshapen || site.Unique() && !site.Extended):
@@ -41,28 +41,28 @@ func checkList(site *kubeadm.Site, options Options) []rule.Finding {
 }
 
 // kindWantsMap reports whether a merge patch is certain to reach a node whose kubeadm file has maps.
-func kindWantsMap(patch *kubeadm.KindPatch) bool {
-	return patch != nil && !patch.JSON && !tree.HasPlaceholder(patch.APIVersion) && slices.ContainsFunc(patch.Classes(), func(node *kubeadm.KindNode) bool {
-		api := kubeadm.KindAPI(node.Version)
+func kindWantsMap(patch *locate.KindPatch) bool {
+	return patch != nil && !patch.JSON && !tree.HasPlaceholder(patch.APIVersion) && slices.ContainsFunc(patch.NodeGroups(), func(node *locate.KindNode) bool {
+		api := locate.KindAPI(node.Version)
 		return api != "" && api != "v1beta4" && patch.ReadBy(node) && patch.Matches(node.Version)
 	})
 }
 
-func apiName(config *kubeadm.Config) string {
+func apiName(config *locate.Config) string {
 	switch {
 	case config.Bootstrap != nil:
 		return "Cluster API " + config.API
-	case config.Carrier == kubeadm.Bare:
+	case config.Source == locate.KubeadmFile:
 		return "kubeadm " + config.API
 	}
 	return "kubeadm"
 }
 
-func refusal(site *kubeadm.Site, code, message string, fix *rule.Fix) []rule.Finding {
+func refusal(site *locate.ExtraArgs, code, message string, fix *rule.Fix) []rule.Finding {
 	return []rule.Finding{{Code: code, Severity: rule.Error, At: site.Node, Message: message, Fix: fix}}
 }
 
-func toPairs(site *kubeadm.Site) *rule.Fix {
+func toPairs(site *locate.ExtraArgs) *rule.Fix {
 	for _, arg := range site.Args {
 		if site.Config.Patch && arg.ValueNode.Unset() { // a deletion, which a list cannot say
 			return nil
@@ -77,7 +77,7 @@ func toPairs(site *kubeadm.Site) *rule.Fix {
 	return rule.Safe("make it a list, sorted by name", site.ToPairs())
 }
 
-func checkMapWanted(site *kubeadm.Site, message string) []rule.Finding {
+func checkMapWanted(site *locate.ExtraArgs, message string) []rule.Finding {
 	if site.Repeated() == nil && site.Plain() {
 		return refusal(site, "wrong-shape", message, rule.Safe("make it a map", site.ToMap()))
 	}
@@ -91,7 +91,7 @@ func checkMapWanted(site *kubeadm.Site, message string) []rule.Finding {
 	return findings
 }
 
-func checkUnique(site *kubeadm.Site, options Options) []rule.Finding {
+func checkUnique(site *locate.ExtraArgs, options Options) []rule.Finding {
 	var findings []rule.Finding
 	for _, group := range site.Groups() {
 		if len(group) > 1 && repeats.Refused(site, group) {

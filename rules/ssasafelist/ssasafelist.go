@@ -11,8 +11,9 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
-	"github.com/kubeadmend/kubeadmend/internal/policy"
+	"github.com/kubeadmend/kubeadmend/internal/clusterapi/policy"
+	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
@@ -33,33 +34,38 @@ type Options struct {
 
 // New returns the rule.
 func New(options Options) kio.Filter {
-	r := &rule.Rule{
-		Name: "ssa-safe-list", Page: page,
+	r := rule.Rule{
+		Name: "ssa-safe-list", Page: page, FirstRelease: true,
 		Summary: "Gives argument lists the shape, types and unique names that are accepted, and cures refused server-side applies.",
-		Check:   func(pass *rule.Pass) { check(pass, options) },
+		Codes: []string{
+			"wrong-shape", "unquoted-number", "unquoted-boolean", "boolean-word", "null-value", "empty-list", "over-limit",
+			"repeated-flag", "forced-apply", "unsorted", "convert", "no-counterpart", "conversion-sorts", "not-converted",
+			"missing-resource",
+		},
+		CheckText: func(pass *rule.Pass) { check(pass, options) },
 		Invalid: errors.Join(rule.OneOf("ConvertTo", options.ConvertTo, "v1beta1", "v1beta2"),
 			rule.OneOf("AdmissionPolicy", options.AdmissionPolicy, "v1beta1", "v1")),
 	}
 	if options.AdmissionPolicy != "" {
 		r.Adds = func() []*yaml.Node { return policy.Resources(options.AdmissionPolicy) }
 	}
-	return r
+	return engine.NewFilter(r)
 }
 
 func check(pass *rule.Pass, options Options) {
 	for _, config := range pass.Configs {
-		if config.Carrier == kubeadm.Pod {
+		if config.Source == locate.Pod {
 			continue
 		}
 		sound := true
-		for _, site := range config.Sites {
+		for _, site := range config.ExtraArgs {
 			for _, finding := range append(checkValues(site, pass.Rewritten), checkList(site, options)...) {
 				pass.Report(finding)
 				// Conversion waits for these fixes. What has none, it judges for itself.
 				sound = sound && (finding.Fix == nil || finding.Fix.Unsafe)
 			}
 		}
-		if config.Carrier != kubeadm.ClusterAPI {
+		if config.Source != locate.ClusterAPI {
 			continue
 		}
 		checkForce(pass, config)
@@ -71,8 +77,8 @@ func check(pass *rule.Pass, options Options) {
 }
 
 // checkForce finds the annotations that people reach for when an apply is refused.
-func checkForce(pass *rule.Pass, config *kubeadm.Config) {
-	if config.Kind != kubeadm.KubeadmControlPlane {
+func checkForce(pass *rule.Pass, config *locate.Config) {
+	if config.Kind != locate.KubeadmControlPlane {
 		return
 	}
 	const advice = " Remove it; for a refused argument, use this rule's convertTo or admissionPolicy option, or kubeadmend adopt."

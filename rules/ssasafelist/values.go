@@ -7,14 +7,14 @@ import (
 	"unicode/utf8"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/convert"
-	"github.com/kubeadmend/kubeadmend/internal/kubeadm"
+	"github.com/kubeadmend/kubeadmend/internal/clusterapi/convert"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // checkValues judges each argument's name and value.
-func checkValues(site *kubeadm.Site, rewritten bool) []rule.Finding {
+func checkValues(site *locate.ExtraArgs, rewritten bool) []rule.Finding {
 	var findings []rule.Finding
 	for _, arg := range site.Args {
 		if finding := checkValue(site, arg, rewritten); finding.Code != "" && (!arg.Opaque || lacksValue(arg)) {
@@ -28,7 +28,7 @@ func checkValues(site *kubeadm.Site, rewritten bool) []rule.Finding {
 // lacksValue reports whether an item has other keys in the place of "value", such as a misspelling of it.
 func lacksValue(arg *args.Arg) bool { return arg.ValueNode == nil && arg.Node.Get("$patch") == nil }
 
-func checkValue(site *kubeadm.Site, arg *args.Arg, rewritten bool) rule.Finding {
+func checkValue(site *locate.ExtraArgs, arg *args.Arg, rewritten bool) rule.Finding {
 	value := arg.ValueNode
 	subject := "The value of " + args.Quote(arg.Name)
 	truth, isBoolWord := tree.BoolWord(arg.Value)
@@ -62,7 +62,7 @@ func checkValue(site *kubeadm.Site, arg *args.Arg, rewritten bool) rule.Finding 
 	return rule.Finding{}
 }
 
-func fateOfNull(site *kubeadm.Site) string {
+func fateOfNull(site *locate.ExtraArgs) string {
 	switch {
 	case site.Unique():
 		return "refused by Cluster API v1beta2"
@@ -72,7 +72,7 @@ func fateOfNull(site *kubeadm.Site) string {
 	return "passed on as an empty value"
 }
 
-func checkNumber(site *kubeadm.Site, arg *args.Arg, rewritten bool) rule.Finding {
+func checkNumber(site *locate.ExtraArgs, arg *args.Arg, rewritten bool) rule.Finding {
 	finding := rule.Finding{
 		Code: "unquoted-number", At: arg.ValueNode,
 		Message: fmt.Sprintf("The value of %s is a number, and %s takes only a string.", args.Quote(arg.Name), apiName(site.Config)),
@@ -106,7 +106,7 @@ func checkLengths(arg *args.Arg) rule.Finding {
 const maxTextLength = 10240
 
 // checkTexts finds commands and files that are too long.
-func checkTexts(pass *rule.Pass, config *kubeadm.Config) {
+func checkTexts(pass *rule.Pass, config *locate.Config) {
 	if config.API != "v1beta2" {
 		return
 	}

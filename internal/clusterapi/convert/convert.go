@@ -1,0 +1,137 @@
+// Package convert rewrites Cluster API's four kubeadm kinds between v1beta1 and
+// v1beta2. It moves the input's own nodes, so comments, quoting and
+// placeholders survive, and it aims at the object that the API server would
+// have stored anyway: a difference there replaces machines.
+package convert
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+)
+
+const (
+	v1beta1 = "v1beta1"
+	v1beta2 = "v1beta2"
+)
+
+// Note tells of something that a conversion cannot carry over.
+type Note struct {
+	// Path holds the keys and indices of the field in the input object.
+	Path    []string
+	Message string
+	// Blocks says that the object must be left alone.
+	Blocks bool
+}
+
+// Options holds what one object cannot tell by itself.
+type Options struct {
+	// APIVersionOf returns the version, such as "v1beta1", that a kind has
+	// elsewhere in the input, or "". A v1beta1 infrastructureRef needs one.
+	// It may be nil.
+	APIVersionOf func(group, kind string) string
+}
+
+// Plan returns the notes on converting object, a mapping, to the version to.
+// It changes nothing. An object of another kind, or at that version, has none.
+func Plan(object *yaml.Node, to string, o Options) []Note {
+	// A rehearsal on a copy cannot disagree with Apply.
+	places := places{}
+	remarks := convert(places.copy(object), to, o)
+	var notes []Note
+	for _, r := range remarks {
+		notes = append(notes, Note{Path: places.path(r.node), Message: r.message, Blocks: r.blocks})
+	}
+	return notes
+}
+
+// Apply converts object in place. No note of Plan may block, and the object
+// may have no anchor or alias.
+func Apply(object *yaml.Node, to string, o Options) {
+	convert(object, to, o)
+}
+
+// conversion is the state of one object's conversion.
+type conversion struct {
+	Options
+	to      string
+	object  *yaml.Node
+	remarks []remark
+	blocked map[*yaml.Node]bool
+}
+
+// remark is a Note that does not know its path yet.
+type remark struct {
+	node    *yaml.Node
+	message string
+	blocks  bool
+}
+
+func convert(object *yaml.Node, to string, o Options) []remark {
+	c := &conversion{Options: o, to: to, object: object, blocked: map[*yaml.Node]bool{}}
+	kind, apiVersion := text(field(object, "kind")), field(object, "apiVersion")
+	group, from, _ := strings.Cut(text(apiVersion), "/")
+	spec := locate.SpecPath(kind)
+	if spec == nil || from == to {
+		return nil
+	}
+	if from != c.from() {
+		c.block(apiVersion, "Only %s can be converted to %s, not %s", c.from(), to, from)
+		return c.remarks
+	}
+	c.dropStatus()
+	c.before(kind, spec)
+	for _, m := range c.ordered(moves(kind)) {
+		for _, scope := range c.find(object, m.in) {
+			c.move(scope, m)
+		}
+	}
+	c.after(kind, spec)
+	apiVersion.Value = group + "/" + to
+	return c.remarks
+}
+
+func (c *conversion) from() string {
+	if c.to == v1beta1 {
+		return v1beta2
+	}
+	return v1beta1
+}
+
+// ordered runs the table backwards on the way to v1beta1, which undoes it.
+func (c *conversion) ordered(table []move) []move {
+	if c.to == v1beta1 {
+		slices.Reverse(table)
+	}
+	return table
+}
+
+func (c *conversion) note(node *yaml.Node, format string, args ...any) {
+	if !c.blocked[node] {
+		c.remarks = append(c.remarks, remark{node: node, message: fmt.Sprintf(format, args...)})
+	}
+}
+
+// block records the first reason why node cannot be converted.
+func (c *conversion) block(node *yaml.Node, format string, args ...any) {
+	if !c.blocked[node] {
+		c.blocked[node] = true
+		c.remarks = append(c.remarks, remark{node: node, message: fmt.Sprintf(format, args...), blocks: true})
+	}
+}
+
+// dropStatus removes the status, whose two versions share few fields.
+func (c *conversion) dropStatus() {
+	status := c.child(c.object, "status")
+	if status == nil {
+		return
+	}
+	if len(status.Content) > 0 {
+		c.note(status, "The status is dropped: the API server ignores it in a manifest")
+	}
+	cut(c.object, "status")
+}

@@ -1,0 +1,110 @@
+package convert
+
+import (
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
+)
+
+// This file holds the differences that are more than a move.
+
+// before looks at the object in its own version. spec is the path of the part
+// that all four kinds share.
+func (c *conversion) before(kind string, spec []string) {
+	config := c.get(c.object, spec...)
+	for _, partition := range c.find(config, split("diskSetup.partitions.*")) {
+		if layout := c.child(partition, "diskLayout"); layout != nil && len(layout.Content) > 0 {
+			c.block(layout, "v1beta1 requires layout beside diskLayout and v1beta2 refuses it there, so the stored object would change")
+		}
+	}
+	var controlPlane *yaml.Node
+	if isControlPlane(kind) {
+		controlPlane = c.get(c.object, spec[:len(spec)-1]...)
+	}
+	if c.to == v1beta1 {
+		c.foldHealthChecks(config)
+		return
+	}
+	metadata := field(c.object, "metadata")
+	if saved := field(field(metadata, "annotations"), "cluster.x-k8s.io/conversion-data"); saved != nil {
+		c.block(saved, "This annotation holds v1beta2 fields that would be lost: export the object as v1beta2 instead")
+	}
+	own, theirs := field(metadata, "namespace"), c.get(controlPlane, split("machineTemplate.infrastructureRef.namespace")...)
+	if text(own) != "" && text(theirs) != "" && own.Value != theirs.Value {
+		c.block(theirs, "v1beta2 cannot refer to a template in another namespace")
+	}
+	if strategy := c.child(controlPlane, "rolloutStrategy"); c.is(strategy, yaml.MappingNode) && text(c.child(strategy, "type")) == "" {
+		// v1beta2 requires the type, and there is only one.
+		cut(strategy, "type")
+		insert(strategy, "rollingUpdate", yamledit.String("type"), yamledit.String("RollingUpdate"))
+	}
+}
+
+// after completes the object in its new version.
+func (c *conversion) after(kind string, spec []string) {
+	if c.to == v1beta1 {
+		if isControlPlane(kind) && c.get(c.object, spec...) == nil {
+			c.ensure(c.object, spec, "") // v1beta1 requires kubeadmConfigSpec
+		}
+		return
+	}
+	config := c.get(c.object, spec...)
+	c.shareHealthCheck(config)
+	if setsNothing("", "spec", field(c.object, "spec")) {
+		cut(c.object, "spec")
+	}
+	c.checkRequired(config)
+}
+
+// foldHealthChecks removes the join's timeout: v1beta1 has one field for both,
+// and the table fills it from the init's.
+func (c *conversion) foldHealthChecks(config *yaml.Node) {
+	path := split("joinConfiguration." + healthCheck)
+	first, join := c.get(config, split("initConfiguration."+healthCheck)...), c.get(config, path...)
+	switch {
+	case text(first) != "" && text(join) == "":
+		c.note(first, "v1beta1 has one timeoutForControlPlane, so joinConfiguration gets this timeout too")
+	case text(first) != text(join):
+		c.block(join, "v1beta1 has one timeoutForControlPlane, so initConfiguration must set the same timeout")
+		return
+	}
+	if join != nil {
+		key, value := cut(c.get(config, path[:2]...), path[2])
+		var heir *yaml.Node
+		if timeouts := c.get(config, "initConfiguration", "timeouts"); first != nil {
+			heir = timeouts.Content[index(timeouts, path[2])]
+			heir.HeadComment = lines(heir.HeadComment, comments(key, value))
+		}
+		c.tidy(config, path[:2], heir)
+	}
+}
+
+// shareHealthCheck gives the join the timeout that the table gave the init.
+func (c *conversion) shareHealthCheck(config *yaml.Node) {
+	path := split("joinConfiguration." + healthCheck)
+	first := c.get(config, split("initConfiguration."+healthCheck)...)
+	if first == nil || c.get(config, path...) != nil {
+		return
+	}
+	if timeouts := c.ensure(config, path[:2], ""); timeouts != nil {
+		insert(timeouts, "tlsBootstrapSeconds", yamledit.String(path[2]), &yaml.Node{Kind: yaml.ScalarNode, Tag: first.Tag, Value: first.Value})
+	}
+}
+
+// checkRequired blocks on the empty values that v1beta2 neither takes nor does without.
+func (c *conversion) checkRequired(config *yaml.Node) {
+	if mounts := c.child(config, "mounts"); c.is(mounts, yaml.SequenceNode) {
+		for _, mount := range mounts.Content {
+			if mount.Kind == yaml.SequenceNode && len(mount.Content) == 0 {
+				c.block(mount, "v1beta2 refuses an empty mount")
+			}
+		}
+	}
+	for _, need := range []string{"clusterConfiguration.etcd.external.endpoints", "joinConfiguration.discovery.file.kubeConfig.user"} {
+		path := split(need)
+		parent, name := c.get(config, path[:len(path)-1]...), path[len(path)-1]
+		if parent != nil && c.child(parent, name) == nil {
+			c.block(parent, "v1beta2 requires %s here, and not an empty one", name)
+		}
+	}
+}

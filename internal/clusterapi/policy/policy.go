@@ -1,0 +1,41 @@
+// Package policy writes the admission policy under which a server-side apply
+// can change an argument's value, whoever owns the old one.
+package policy
+
+import (
+	_ "embed"
+	"strings"
+	"text/template"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+)
+
+// The policy fails open, since a request that it cannot mend fares no worse
+// than without it. It matches v1beta2 alone: a v1beta1 map cannot hold a pair.
+//
+//go:embed policy.yaml.tmpl
+var source string
+
+// Resources returns a MutatingAdmissionPolicy and its binding, as fresh
+// mappings. apiVersion is "v1beta1" or "v1".
+func Resources(apiVersion string) []*yaml.Node {
+	data := struct {
+		APIVersion string
+		Kinds      []locate.ClusterAPIKind
+		Lists      [][]string
+	}{apiVersion, locate.ClusterAPIKinds(), locate.ArgumentPaths()}
+	var text strings.Builder
+	if err := template.Must(template.New("policy").Funcs(template.FuncMap{
+		"pointer":  func(path []string) string { return "/" + strings.Join(path, "/") },
+		"optional": func(path []string) string { return ".?" + strings.Join(path, ".?") },
+	}).Parse(source)).Execute(&text, data); err != nil {
+		panic(err) // the template and its data are ours
+	}
+	var resources []*yaml.Node
+	for document := range strings.SplitSeq(text.String(), "---\n") {
+		resources = append(resources, yaml.MustParse(document).YNode())
+	}
+	return resources
+}

@@ -1,0 +1,172 @@
+package effective
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+)
+
+// IsArguments reports whether a key holds an argument list.
+func IsArguments(key string) bool { return key == "extraArgs" || key == "kubeletExtraArgs" }
+
+// IsHeader reports whether a key of a patch selects a document, and sets nothing in it.
+func IsHeader(key string) bool { return key == "kind" || key == "apiVersion" || key == "metadata" }
+
+// Merge returns what the patches say when taken together, whether or not kind applies them.
+func Merge(patches ...*locate.KindPatch) *Value {
+	document := over(nil)
+	for _, patch := range patches {
+		writer{patch: patch}.apply(document)
+	}
+	return document
+}
+
+// over returns a map that starts as under, and can be changed without changing that.
+func over(under *Value) *Value { return &Value{form: mapping, under: under} }
+
+// writer applies one patch.
+type writer struct {
+	patch *locate.KindPatch // nil for what kind itself writes
+	api   string            // of the document; "" if unknown
+}
+
+func (w writer) apply(document *Value) {
+	if !w.patch.JSON {
+		w.merge(document, w.patch.Node, true)
+		return
+	}
+	for _, operation := range w.patch.Operations {
+		w.operate(document, operation)
+	}
+}
+
+func (w writer) merge(target *Value, patch *tree.Node, top bool) {
+	entries := patch.Entries()
+	last := make(map[string]*tree.Node, len(entries))
+	for _, entry := range entries {
+		last[entry.Name()] = entry
+	}
+	for _, entry := range entries {
+		if key := entry.Name(); last[key] == entry && (!top || !IsHeader(key)) {
+			w.write(target, key, entry)
+		}
+	}
+}
+
+func (w writer) write(target *Value, key string, node *tree.Node) {
+	switch {
+	case IsArguments(key):
+		w.writeArguments(target, key, node)
+	case node.Type() == tree.Map && !node.Placeholder():
+		w.merge(w.enter(target, key, node), node, false)
+	case node.Unset():
+		w.put(target, key, node, deleted)
+	case key == "nodeRegistration": // a placeholder, which may hold any flag
+		w.put(target, key, node, unknown)
+	default:
+		w.put(target, key, node, leaf)
+	}
+}
+
+func (w writer) writeArguments(target *Value, key string, node *tree.Node) {
+	list := args.Read(node, "")
+	byName := w.api == "v1beta4" && !w.patch.JSON
+	switch {
+	case byName && (node.Unset() || list.Shape == args.Map && w.patch.APIVersion != ""): // kind drops these
+	case node.Unset():
+		w.put(target, key, node, deleted)
+	case list.Shape == args.None || len(list.Malformed) > 0 || slices.ContainsFunc(list.Args, func(a *args.Arg) bool { return a.Opaque }):
+		w.put(target, key, node, unknown)
+	default:
+		arguments := w.enter(target, key, node)
+		for _, arg := range list.Args {
+			w.write(arguments, arg.Flag, arg.ValueNode)
+		}
+	}
+}
+
+// enter returns the map under key, ready to be changed.
+func (w writer) enter(target *Value, key string, node *tree.Node) *Value {
+	old := target.Get(key)
+	if old.Unknown() {
+		return over(nil) // whatever is merged into it, it stays unknown
+	}
+	if old.IsMap() && target.own[key] == old {
+		return old
+	}
+	inner := w.put(target, key, node, mapping)
+	if old.IsMap() {
+		inner.under, inner.fresh = old, old.fresh
+	} else {
+		inner.fresh = old != nil
+	}
+	return inner
+}
+
+func (w writer) put(target *Value, key string, node *tree.Node, form form) *Value {
+	value, old := &Value{Node: node, From: w.patch, form: form}, target.Get(key)
+	if old == nil {
+		target.keys = append(target.keys, key)
+	} else if form == leaf && w.alternativeTo(old.From) && !old.Covers(value) {
+		value.form = unknown
+	}
+	if target.own == nil {
+		target.own = map[string]*Value{}
+	}
+	target.own[key] = value
+	return value
+}
+
+// alternativeTo reports whether the two patches are pinned to different versions, so that only one of them applies.
+func (w writer) alternativeTo(other *locate.KindPatch) bool {
+	return other != nil && w.patch != nil && other.APIVersion != "" && w.patch.APIVersion != "" && other.APIVersion != w.patch.APIVersion
+}
+
+func (w writer) operate(document *Value, operation locate.Operation) {
+	keys, value, form := operation.Keys, operation.Value, deleted
+	switch op := operation.Node.Get("op").Text(); {
+	case op == "test":
+		return
+	case op == "move":
+		w.replace(document, Source(operation), operation.Node, unknown)
+		form = unknown
+	case op != "remove" && value == nil:
+		form = unknown
+	}
+	if last := len(keys) - 1; last > 0 && IsArguments(keys[last-1]) {
+		switch name := value.Get("name"); {
+		case keys[last] == "-" && name.Scalar():
+			keys, value = append(keys[:last:last], k8s.Canonical(name.Text())), value.Get("value")
+		case !tree.IsIndex(keys[last]):
+			keys = append(keys[:last:last], k8s.Canonical(keys[last]))
+		}
+	}
+	if i := slices.IndexFunc(keys, tree.IsIndex); i >= 0 {
+		keys, value, form = keys[:i], nil, unknown
+	}
+	if holder := w.replace(document, keys, operation.Node, form); holder != nil && value != nil {
+		w.write(holder, keys[len(keys)-1], value)
+	}
+}
+
+// replace drops what is at keys, and returns the map that held it.
+func (w writer) replace(document *Value, keys []string, at *tree.Node, form form) *Value {
+	if len(keys) == 0 || document.Unknown() {
+		document.form, document.Node, document.From = unknown, at, w.patch
+		return nil
+	}
+	for _, key := range keys[:len(keys)-1] {
+		document = w.enter(document, key, at)
+	}
+	w.put(document, keys[len(keys)-1], at, form)
+	return document
+}
+
+// Source returns the keys that a move or copy operation takes its value from.
+func Source(operation locate.Operation) []string {
+	return strings.Split(operation.Node.Get("from").Text(), "/")[1:]
+}

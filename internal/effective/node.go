@@ -1,0 +1,4 @@
+package effective
+
+// Node is what one node gets.
+type Node struct{}

@@ -1,0 +1,30 @@
+package effective
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+const (
+	namePattern   = `[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?`
+	domainPattern = `[a-z0-9]([a-z0-9-]*[a-z0-9])?`
+)
+
+var (
+	validKey   = regexp.MustCompile(`^(` + domainPattern + `(\.` + domainPattern + `)*/)?` + namePattern + `$`)
+	validValue = regexp.MustCompile(`^(` + namePattern + `)?$`)
+	expression = regexp.MustCompile(`\{\{[\w .|()-]*\}\}`) // of a template: its spaces are gone before kind reads the file
+)
+
+// ValidKey reports whether the kubelet takes a text as the key of a label or taint.
+func ValidKey(text string) bool { return strings.Index(text, "/") <= 253 && validKey.MatchString(text) }
+
+// ValidValue reports whether the kubelet takes a text as the value of a label or taint.
+func ValidValue(text string) bool { return validValue.MatchString(text) }
+
+// Writable reports whether a flag's value survives kubeadm-flags.env, where it stands unquoted in a quoted line.
+func Writable(value string) bool {
+	value = expression.ReplaceAllString(value, "")
+	return !strings.ContainsFunc(value, func(c rune) bool { return c <= ' ' || !strconv.IsPrint(c) || strings.ContainsRune("\"'`\\", c) })
+}

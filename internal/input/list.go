@@ -1,0 +1,105 @@
+package input
+
+import (
+	"bytes"
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/kio"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamlbytes"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
+)
+
+// list is what a ResourceList has beyond its items.
+type list struct {
+	added []*yaml.Node
+}
+
+// FunctionConfig is the config in a ResourceList. Node is nil if there is none. Its lines count from FirstLine.
+type FunctionConfig struct {
+	Node      *yaml.Node
+	FirstLine int
+}
+
+// AsResourceList reports whether the file is one ResourceList, and if so prepares it to be run as one.
+func (f *File) AsResourceList() (config FunctionConfig, ok bool, err error) {
+	if !bytes.Contains(f.Data, []byte(kio.ResourceListKind)) {
+		return config, false, nil
+	}
+	if err := f.split(); err != nil {
+		return config, false, err
+	}
+	documents := slices.DeleteFunc(slices.Clone(f.pieces), func(p piece) bool { return blank(f.text(&p)) })
+	if len(documents) != 1 {
+		return config, false, nil
+	}
+	if _, items, _ := bytes.Cut(f.Data, []byte("items:")); bytes.Count(items, []byte("\n"+itemIndent(items)+"-")) > MaxDocuments {
+		return config, false, f.tooMany()
+	}
+	if config, ok = f.splitItems(documents[0]); ok {
+		return config, true, nil
+	}
+	text, err := yamledit.Parse(f.Data)
+	if err != nil {
+		return config, false, Explain(f.Name, 1, err)
+	}
+	root := onlyDocument(text)
+	if root.Get("kind").Text() != kio.ResourceListKind {
+		return config, false, nil
+	}
+	if items := root.Get("items"); !items.Unset() && items.Type() != tree.List {
+		return config, false, &Error{File: f.Name, Line: items.Raw().Line, Message: "the ResourceList's items must be a list"}
+	}
+	f.unsplit()
+	f.list = &list{}
+	return FunctionConfig{root.Get("functionConfig").Raw(), 1}, true, nil
+}
+
+// blank reports whether a document holds nothing but markers and comments.
+func blank(document []byte) bool {
+	for line := range bytes.Lines(document[yamlbytes.BOMLength(document):]) {
+		line = bytes.TrimSpace(bytes.TrimPrefix(bytes.TrimPrefix(line, []byte("---")), []byte("...")))
+		if len(line) > 0 && line[0] != '#' {
+			return false
+		}
+	}
+	return true
+}
+
+// onlyDocument returns the one document that is not empty, or nil.
+func onlyDocument(text *yamledit.Text) *tree.Node {
+	var only *tree.Node
+	for _, document := range text.Documents {
+		if root := tree.New(document.Content[0]).Root(); !root.Unset() {
+			if only != nil {
+				return nil
+			}
+			only = root
+		}
+	}
+	return only
+}
+
+// splitItems cuts a ResourceList as hosts write it into its items, or leaves the file as it was.
+func (f *File) splitItems(document piece) (config FunctionConfig, ok bool) {
+	cut, ok := f.cutList(document)
+	if !ok || cut.kind != kio.ResourceListKind {
+		return config, false
+	}
+	f.pieces, f.list = cut.pieces, &list{}
+	f.pieces[0].start, f.pieces[0].line = 0, 1
+	f.appendPiece(piece{start: document.end, end: len(f.Data), frame: true})
+	return cut.config, true
+}
+
+// itemIndent returns what stands before the dash of the first item.
+func itemIndent(items []byte) string {
+	for line := range bytes.Lines(items) {
+		if rest := bytes.TrimLeft(line, " "); bytes.HasPrefix(rest, []byte("-")) {
+			return string(line[:len(line)-len(rest)])
+		}
+	}
+	return ""
+}

@@ -1,0 +1,7 @@
+//go:build !unix
+
+package input
+
+import "os"
+
+func restoreOwner(string, os.FileInfo) {}

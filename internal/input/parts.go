@@ -1,0 +1,19 @@
+package input
+
+// Part is a stretch of a file that parses alone and may concern us, before and after a run.
+type Part struct {
+	File   *File
+	Line   int  // of its first byte
+	Item   bool // it parses as a list of one resource
+	Before []byte
+	After  []byte // nil if the run left it alone
+}
+
+// Parts returns the parts that the rules saw, in order.
+func (s *Set) Parts() []Part {
+	var parts []Part
+	for _, t := range s.forRules() {
+		parts = append(parts, Part{File: t.file, Line: t.piece.line, Item: t.piece.item, Before: t.file.text(t.piece), After: t.piece.edited})
+	}
+	return parts
+}

@@ -1,0 +1,72 @@
+package input
+
+import (
+	"errors"
+	"io"
+	"iter"
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/fn/framework"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
+)
+
+// PrintList writes a file that AsResourceList accepted as it is after the run, with these results.
+func (f *File) PrintList(w io.Writer, results iter.Seq[*framework.Result]) error {
+	if len(f.pieces) == 1 {
+		output, err := f.rewriteList(slices.Collect(results))
+		if err != nil {
+			output = f.Data
+		}
+		_, writeErr := w.Write(output)
+		return errors.Join(err, writeErr)
+	}
+	out, tail := f.newPrinter(w), len(f.pieces)-2
+	out.pieces(f.pieces[:tail])
+	var errs []error
+	for _, added := range f.list.added {
+		text, err := yaml.Marshal(tree.NewList(added))
+		out.lines(text, itemIndent(f.text(&f.pieces[1])))
+		errs = append(errs, err)
+	}
+	out.pieces(f.pieces[tail : tail+1])
+	text := []byte("results:\n")
+	for result := range results {
+		text = appendResult(text, result)
+		out.lines(text, "")
+		text = text[:0]
+	}
+	out.pieces(f.pieces[tail+1:])
+	return errors.Join(append(errs, out.Flush())...)
+}
+
+// rewriteList returns the output of a list that was not cut into items. Results that came in are replaced.
+func (f *File) rewriteList(results framework.Results) ([]byte, error) {
+	text, err := yamledit.Parse(f.Output())
+	if err != nil {
+		return nil, Explain(f.Name, 1, err)
+	}
+	root := yaml.NewRNode(onlyDocument(text).Raw())
+	if len(f.list.added) > 0 {
+		if items := root.Field("items"); items == nil || items.Value.YNode().Kind != yaml.SequenceNode {
+			setField(root, "items", tree.NewList())
+		}
+		items := root.Field("items").Value.YNode()
+		items.Content = append(items.Content, f.list.added...)
+	}
+	if len(results) > 0 || root.Field("results") != nil {
+		encoded := &yaml.Node{}
+		if err := encoded.Encode(results); err != nil {
+			return nil, err
+		}
+		setField(root, "results", encoded)
+	}
+	return text.Render()
+}
+
+func setField(root *yaml.RNode, key string, value *yaml.Node) {
+	t := tree.New(root.YNode())
+	t.Apply([]tree.Edit{t.Root().Put(value, key)})
+}

@@ -1,0 +1,257 @@
+package locate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+)
+
+// KubeProxyConfiguration is the one document of a kind node's kubeadm file that is no Config.
+const KubeProxyConfiguration = "KubeProxyConfiguration"
+
+// KindCluster is a kind config.
+type KindCluster struct {
+	Node    *tree.Node
+	Nodes   []*KindNode  // never empty: without any, kind makes one control plane
+	Patches []*KindPatch // the cluster's own, in the order that kind applies them
+	// Unread is set when a patch of the cluster's own is not in Patches, or has a placeholder for its kind.
+	Unread bool
+	Versions
+
+	classes []*KindNode
+}
+
+// KindNode is one node of a kind cluster.
+type KindNode struct {
+	Node    *tree.Node // nil for the node that kind makes by default
+	Cluster *KindCluster
+	Role    Role // AnyRole when a placeholder hides it
+	// First is set on the node that runs kubeadm init, and Joins on those that run kubeadm join.
+	// Where a placeholder hides which, neither is.
+	First, Joins bool
+	Patches      []*KindPatch // the node's own, in the order that kind applies them: after the cluster's
+	Unread       bool         // as for the cluster
+	Versions
+}
+
+// KindPatch is one document of a merge patch, or one JSON6902 patch.
+type KindPatch struct {
+	Cluster *KindCluster
+	Owner   *KindNode // nil for a patch of the whole cluster
+	// Node is the document of a merge patch, which goes when removals leave it only its kind and apiVersion;
+	// or the entry of kubeadmConfigPatchesJSON6902.
+	Node *tree.Node
+	JSON bool
+	// Kind and APIVersion select what is patched. APIVersion is "" for any.
+	Kind, APIVersion string
+	Operations       []Operation // of a JSON patch
+	Configs          []*Config   // one for a merge patch of a kind that we know; one for each operation with a value
+}
+
+// Operation is one operation of a JSON6902 patch.
+type Operation struct {
+	Node  *tree.Node
+	Keys  []string
+	Value *tree.Node // nil unless it adds or replaces
+}
+
+// KindAPI returns the kubeadm API version that kind writes for a node of this Kubernetes version, or "".
+// From 1.36 that assumes kind 0.32 or later.
+func KindAPI(version k8s.Version) string {
+	switch {
+	case version.Minor >= 36:
+		return "v1beta4"
+	case version.Minor >= 23:
+		return "v1beta3"
+	case version.Minor >= 15:
+		return "v1beta2"
+	}
+	return ""
+}
+
+// NodeGroups returns the nodes into whose kubeadm files kind tries to merge the patch, with one stand-in for all that
+// have the same role and kubeadm API version. A stand-in's Versions span theirs. So asking about each patch costs
+// the same however many nodes there are.
+func (p *KindPatch) NodeGroups() []*KindNode {
+	if p.Owner != nil {
+		return []*KindNode{p.Owner}
+	}
+	return p.Cluster.classes
+}
+
+func (k *KindCluster) classify(node *KindNode) {
+	for _, class := range k.classes {
+		if class.Role == node.Role && class.First == node.First && class.Joins == node.Joins &&
+			KindAPI(class.Version) == KindAPI(node.Version) && KindAPI(class.OwnVersion) == KindAPI(node.OwnVersion) {
+			class.include(node.Versions)
+			return
+		}
+	}
+	k.classes = append(k.classes, &KindNode{Cluster: k, Role: node.Role, First: node.First, Joins: node.Joins, Versions: node.Versions})
+}
+
+// KindAPIVersion returns the apiVersion of the document of that kind which kind writes under a kubeadm API version.
+// It is "" for a kind that it does not write.
+func KindAPIVersion(kind, api string) string {
+	switch kind {
+	case ClusterConfiguration, InitConfiguration, JoinConfiguration:
+		return Group + "/" + api
+	case KubeletConfiguration:
+		return kubeletGroup + "/v1beta1"
+	case KubeProxyConfiguration:
+		return "kubeproxy.config.k8s.io/v1alpha1"
+	}
+	return ""
+}
+
+// Matches reports whether the patch's apiVersion is, or may be, the one that kind writes for that Kubernetes version.
+func (p *KindPatch) Matches(version k8s.Version) bool {
+	switch {
+	case p.APIVersion == "" || tree.HasPlaceholder(p.APIVersion):
+		return true
+	case p.Kind == KubeletConfiguration, p.Kind == KubeProxyConfiguration:
+		return p.APIVersion == KindAPIVersion(p.Kind, "")
+	case KindAPI(version) == "":
+		return strings.HasPrefix(p.APIVersion, Group+"/")
+	}
+	return p.APIVersion == Group+"/"+KindAPI(version)
+}
+
+// ReadBy reports whether kubeadm on that node reads, or may read, documents of the patch's kind.
+func (p *KindPatch) ReadBy(node *KindNode) bool {
+	if p.Kind == JoinConfiguration {
+		return !node.First
+	}
+	return !node.Joins
+}
+
+func (l *locator) kindCluster(document *tree.Node) {
+	cluster := &KindCluster{Node: document}
+	l.KindClusters = append(l.KindClusters, cluster)
+	entries := l.expect(document.Get("nodes"), tree.List).Items()
+	if len(entries) == 0 {
+		entries = []*tree.Node{nil}
+	}
+	seenFirst, hidden := false, false
+	for _, entry := range entries {
+		node := &KindNode{Node: l.expect(entry, tree.Map), Cluster: cluster, Role: kindRole(entry)}
+		_, tag := splitImage(entry.Get("image").Text())
+		node.Versions = l.index.judge(exactly(tag))
+		node.First = node.Role == ControlPlane && !seenFirst && !hidden
+		node.Joins = node.Role == Worker || seenFirst
+		seenFirst, hidden = seenFirst || node.Role == ControlPlane, hidden || node.Role == AnyRole
+		cluster.include(node.Versions)
+		cluster.classify(node)
+		cluster.Nodes = append(cluster.Nodes, node)
+	}
+	cluster.Patches, cluster.Unread = l.kindPatches(document, cluster, nil)
+	for _, node := range cluster.Nodes {
+		node.Patches, node.Unread = l.kindPatches(node.Node, cluster, node)
+	}
+}
+
+func kindRole(entry *tree.Node) Role {
+	role := entry.Get("role")
+	switch {
+	case entry.Placeholder():
+	case role.Unset(), role.Text() == "control-plane":
+		return ControlPlane
+	case role.Text() == "worker":
+		return Worker
+	}
+	return AnyRole
+}
+
+func (l *locator) kindPatches(holder *tree.Node, cluster *KindCluster, owner *KindNode) (found []*KindPatch, unread bool) {
+	list := holder.Get("kubeadmConfigPatches")
+	texts := l.items(list, tree.String)
+	unread = list.Placeholder() || len(texts) < len(list.Items())
+	for _, text := range texts {
+		documents := l.patchDocuments(text)
+		unread = unread || documents == nil && text.Placeholder()
+		for _, document := range documents {
+			unread = unread || document.Placeholder() || document.Get("kind").Placeholder()
+			document.Disposable("kind", "apiVersion", "metadata")
+			patch := &KindPatch{
+				Cluster: cluster, Owner: owner, Node: document,
+				Kind: document.Get("kind").Text(), APIVersion: document.Get("apiVersion").Text(),
+			}
+			l.addKindConfig(patch, document)
+			found = append(found, patch)
+		}
+	}
+	entries := slices.Concat(l.items(holder.Get("kubeadmConfigPatchesJSON6902"), tree.Map),
+		l.items(holder.Get("kubeadmConfigPatchesJson6902"), tree.Map))
+	for _, entry := range entries {
+		found = append(found, l.kindJSONPatch(&KindPatch{Cluster: cluster, Owner: owner, Node: entry, JSON: true}))
+	}
+	return found, unread
+}
+
+func (l *locator) kindJSONPatch(patch *KindPatch) *KindPatch {
+	entry := patch.Node
+	patch.Kind, patch.APIVersion = entry.Get("kind").Text(), entry.Get("version").Text()
+	if group := entry.Get("group").Text(); group != "" {
+		patch.APIVersion = group + "/" + patch.APIVersion
+	}
+	for _, document := range l.patchDocuments(l.expect(entry.Get("patch"), tree.String)) {
+		for _, item := range document.Items() {
+			keys, value := operationTarget(item)
+			patch.Operations = append(patch.Operations, Operation{item, keys, value})
+			if value != nil && !entersItem(keys) {
+				l.addKindConfig(patch, value.Graft(keys))
+			}
+		}
+	}
+	return patch
+}
+
+func (l *locator) patchDocuments(text *tree.Node) []*tree.Node {
+	documents, err := text.Embedded()
+	if err != nil && !text.Placeholder() {
+		l.unreadable(text, err, true)
+	}
+	return documents
+}
+
+func (l *locator) addKindConfig(patch *KindPatch, document *tree.Node) {
+	_, version, _ := strings.Cut(patch.APIVersion, "/")
+	c := &Config{Source: Kind, Object: document, Kind: patch.Kind, API: version, KindPatch: patch, Patch: true, Ignored: true}
+	if !c.setSection(document) {
+		return
+	}
+	c.PodSubnet, c.ServiceSubnet = patch.Cluster.subnets()
+	for _, node := range patch.NodeGroups() {
+		if patch.ReadBy(node) && patch.Matches(node.Version) {
+			c.Ignored = false
+			c.include(node.Versions)
+		}
+	}
+	if patch.Owner != nil {
+		c.Role = patch.Owner.Role
+	}
+	l.add(c)
+	patch.Configs = append(patch.Configs, c)
+}
+
+// subnets returns the cluster's pod and service subnets, with kind's defaults.
+func (k *KindCluster) subnets() (pods, services string) {
+	networking := k.Node.Get("networking")
+	switch networking.Get("ipFamily").Text() {
+	case "", "ipv4":
+		pods, services = "10.244.0.0/16", "10.96.0.0/16"
+	case "ipv6":
+		pods, services = "fd00:10:244::/56", "fd00:10:96::/112"
+	case "dual":
+		pods, services = "10.244.0.0/16,fd00:10:244::/56", "10.96.0.0/16,fd00:10:96::/112"
+	}
+	if subnet := networking.Get("podSubnet").Text(); subnet != "" {
+		pods = subnet
+	}
+	if subnet := networking.Get("serviceSubnet").Text(); subnet != "" {
+		services = subnet
+	}
+	return pods, services
+}

@@ -1,0 +1,92 @@
+package locate
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+)
+
+// KustomizationNames returns the names that kustomize looks for in a folder.
+func KustomizationNames() []string {
+	return []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
+}
+
+// IsKustomization reports whether a file has one of those names.
+func IsKustomization(file string) bool {
+	return slices.Contains(KustomizationNames(), filepath.Base(file))
+}
+
+// FromKustomize reports whether kustomize has parsed and printed a resource. It is then no patch, though an overlay may complete it.
+func FromKustomize(resource *tree.Node) bool {
+	return resource.Get("metadata", "annotations", "kustomize.config.k8s.io/id") != nil
+}
+
+// PatchFiles returns the files that the kustomization in file lists as patches.
+func PatchFiles(kustomization *tree.Node, file string) []string {
+	var files []string
+	for _, patch := range patches(kustomization) {
+		if name := patch.Text() + patch.Get("path").Text(); name != "" && !strings.Contains(name, "\n") {
+			files = append(files, filepath.Join(filepath.Dir(file), name))
+		}
+	}
+	return files
+}
+
+func patches(kustomization *tree.Node) []*tree.Node {
+	return slices.Concat(kustomization.Get("patches").Items(), kustomization.Get("patchesStrategicMerge").Items(),
+		kustomization.Get("patchesJson6902").Items())
+}
+
+func (x *Index) addKustomization(kustomization *tree.Node, source Source) {
+	for _, file := range PatchFiles(kustomization, source.File) {
+		x.patchFiles[file] = true
+	}
+	for _, patch := range patches(kustomization) {
+		inline := patch.Text() + patch.Get("patch").Text()
+		if strings.Contains(inline, "op: test") { // written for the object as it stands, as our own patches are
+			continue
+		}
+		x.addExtensions(inline)
+		for _, kind := range clusterAPIKinds {
+			targeted := patch.Get("target", "kind").Text() == kind.Kind
+			if targeted && inline == "" || completes(inline) && (targeted || strings.Contains(inline, kind.Kind)) {
+				x.targets[ID{Kind: kind.Kind}] = true
+			}
+		}
+	}
+}
+
+// completingKeys are the fields whose absence from a whole object would let a rule conclude something.
+var completingKeys = []string{"files", "format", "preKubeadmCommands", "extraVolumes", "ignition"}
+
+func completes(inline string) bool {
+	return slices.ContainsFunc(completingKeys, func(key string) bool { return strings.Contains(inline, key) })
+}
+
+// addTarget records that a merge patch is for an object.
+func (x *Index) addTarget(id ID, patch *tree.Node) {
+	spec := patch.Get(LookupKind(id.Kind).Spec...)
+	if spec.Get(clusterSection) != nil || slices.ContainsFunc(completingKeys, func(key string) bool { return spec.Get(key) != nil }) {
+		x.targets[id] = true
+	}
+}
+
+var firstItem = regexp.MustCompile(`/(spec/[\w/]*xtraArgs)/[-0]`)
+
+// addExtensions records each argument list that a JSON pointer in the text could give its first item.
+func (x *Index) addExtensions(text string) {
+	for _, match := range firstItem.FindAllStringSubmatch(text, -1) {
+		x.extended[strings.ReplaceAll(match[1], "/", ".")] = true
+	}
+}
+
+func (x *Index) extends(list *tree.Node) bool { return len(x.extended) > 0 && x.extended[list.Path()] }
+
+func (x *Index) isPatch(source Source) bool { return x.patchFiles[source.File] }
+
+func (x *Index) completed(id ID) bool {
+	return x.targets[ID{Kind: id.Kind}] || x.targets[ID{Kind: id.Kind, Name: id.Name}]
+}

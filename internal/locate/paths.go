@@ -1,0 +1,189 @@
+package locate
+
+import (
+	"slices"
+
+	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+)
+
+// API groups.
+const (
+	Group          = "kubeadm.k8s.io"
+	kubeletGroup   = "kubelet.config.k8s.io"
+	coreGroup      = "cluster.x-k8s.io"
+	bootstrapGroup = "bootstrap.cluster.x-k8s.io"
+	planeGroup     = "controlplane.cluster.x-k8s.io"
+)
+
+// Kinds of documents.
+const (
+	ClusterConfiguration = "ClusterConfiguration"
+	InitConfiguration    = "InitConfiguration"
+	JoinConfiguration    = "JoinConfiguration"
+	KubeletConfiguration = "KubeletConfiguration"
+	MasterConfiguration  = "MasterConfiguration"
+
+	KubeadmConfig               = "KubeadmConfig"
+	KubeadmConfigTemplate       = "KubeadmConfigTemplate"
+	KubeadmControlPlane         = "KubeadmControlPlane"
+	KubeadmControlPlaneTemplate = "KubeadmControlPlaneTemplate"
+)
+
+// ClusterAPIKind is one of Cluster API's four kubeadm kinds.
+type ClusterAPIKind struct {
+	Group, Kind string
+	Spec        []string // the path of its KubeadmConfigSpec, the same in every API version
+	Role        Role
+	// Consequence is what a change to such an object does to a running cluster.
+	Consequence string
+}
+
+// ClusterAPIKinds returns the four kinds. The caller must not change them.
+func ClusterAPIKinds() []ClusterAPIKind { return clusterAPIKinds }
+
+var clusterAPIKinds = []ClusterAPIKind{
+	{bootstrapGroup, KubeadmConfig, []string{"spec"}, AnyRole,
+		"A changed KubeadmConfig does not reach a machine that has already booted."},
+	{bootstrapGroup, KubeadmConfigTemplate, []string{"spec", "template", "spec"}, Worker,
+		"A changed KubeadmConfigTemplate does not reach existing workers; roll them out."},
+	{planeGroup, KubeadmControlPlane, []string{"spec", "kubeadmConfigSpec"}, ControlPlane,
+		"A changed KubeadmControlPlane replaces its machines."},
+	{planeGroup, KubeadmControlPlaneTemplate, []string{"spec", "template", "spec", "kubeadmConfigSpec"}, ControlPlane,
+		"A KubeadmControlPlaneTemplate is immutable: if it exists already, give it a new name."},
+}
+
+// LookupKind returns one of the four kinds by name, or the zero value.
+func LookupKind(kind string) ClusterAPIKind {
+	if i := slices.IndexFunc(clusterAPIKinds, func(k ClusterAPIKind) bool { return k.Kind == kind }); i >= 0 {
+		return clusterAPIKinds[i]
+	}
+	return ClusterAPIKind{}
+}
+
+// SpecPath returns the path of a kind's KubeadmConfigSpec, or nil for a kind that has none.
+func SpecPath(kind string) []string { return slices.Clone(LookupKind(kind).Spec) }
+
+// The sections of a KubeadmConfigSpec.
+const (
+	clusterSection = "clusterConfiguration"
+	initSection    = "initConfiguration"
+	joinSection    = "joinConfiguration"
+)
+
+// places is where argument lists are. The first key is the section.
+var places = []struct {
+	keys      []string
+	component k8s.Component
+	alphaOnly bool // in kubeadm's v1alpha1 to v1alpha3
+}{
+	{[]string{clusterSection, "apiServer", "extraArgs"}, k8s.APIServer, false},
+	{[]string{clusterSection, "controllerManager", "extraArgs"}, k8s.ControllerManager, false},
+	{[]string{clusterSection, "scheduler", "extraArgs"}, k8s.Scheduler, false},
+	{[]string{clusterSection, "etcd", "local", "extraArgs"}, k8s.Etcd, false},
+	{[]string{initSection, "nodeRegistration", "kubeletExtraArgs"}, k8s.Kubelet, false},
+	{[]string{joinSection, "nodeRegistration", "kubeletExtraArgs"}, k8s.Kubelet, false},
+	{[]string{clusterSection, "apiServerExtraArgs"}, k8s.APIServer, true},
+	{[]string{clusterSection, "controllerManagerExtraArgs"}, k8s.ControllerManager, true},
+	{[]string{clusterSection, "schedulerExtraArgs"}, k8s.Scheduler, true},
+	{[]string{clusterSection, "etcd", "extraArgs"}, k8s.Etcd, true},
+}
+
+// ArgumentPaths returns the paths of the six argument lists under a KubeadmConfigSpec.
+func ArgumentPaths() [][]string {
+	var paths [][]string
+	for _, place := range places {
+		if !place.alphaOnly {
+			paths = append(paths, slices.Clone(place.keys))
+		}
+	}
+	return paths
+}
+
+// shape returns the shape of argument lists in the config's API version.
+func (c *Config) shape() args.Shape {
+	switch {
+	case c.Source == Kind:
+		return args.None
+	case c.Bootstrap != nil && c.API == "v1beta2", c.Bootstrap == nil && (c.API == "v1beta4" || c.API == "v1"):
+		return args.Pairs
+	case c.alpha(), c.API == "v1beta1", c.Bootstrap == nil && (c.API == "v1beta2" || c.API == "v1beta3"):
+		return args.Map
+	}
+	return args.None
+}
+
+func (c *Config) alpha() bool {
+	return slices.Contains([]string{"v1alpha1", "v1alpha2", "v1alpha3", "v1alpha4"}, c.API)
+}
+
+// setSection makes a whole document the section that its kind says.
+func (c *Config) setSection(document *tree.Node) bool {
+	switch c.Kind {
+	case ClusterConfiguration:
+		c.Cluster, c.Role = document, ControlPlane
+	case MasterConfiguration:
+		c.Cluster, c.Init, c.Role = document, document, ControlPlane
+	case InitConfiguration:
+		c.Init, c.Role = document, ControlPlane
+	case JoinConfiguration, "NodeConfiguration":
+		c.Join = document
+	case KubeletConfiguration:
+		c.Kubelet = document
+	default:
+		return false
+	}
+	return true
+}
+
+// add finds a config's argument lists and what its sections say of the cluster, and adds it to the resource.
+func (l *locator) add(c *Config) {
+	sections := map[string]*tree.Node{clusterSection: c.Cluster, initSection: c.Init, joinSection: c.Join}
+	for _, place := range places {
+		if place.alphaOnly && (c.Bootstrap != nil || !c.alpha()) {
+			continue
+		}
+		holder, last := sections[place.keys[0]], len(place.keys)-1
+		for _, key := range place.keys[1:last] {
+			holder = l.expect(holder.Get(key), tree.Map)
+		}
+		l.addSite(c, holder, place.keys[last], place.component, c.Ignored || c.onlyJoins() && place.keys[0] != joinSection)
+	}
+	if subnet := c.Cluster.Get("networking", "podSubnet").Text(); subnet != "" {
+		c.PodSubnet = subnet
+	}
+	if subnet := c.Cluster.Get("networking", "serviceSubnet").Text(); subnet != "" {
+		c.ServiceSubnet = subnet
+	}
+	c.PatchesDirectory = c.PatchesDirectory || hasPatchesDirectory(c.Init) || hasPatchesDirectory(c.Join)
+	c.Partial = c.Partial || c.Patch
+	c.Versions = l.index.judge(c.Versions)
+	l.Configs = append(l.Configs, c)
+}
+
+// onlyJoins reports whether this is a worker's spec, of whose three sections Cluster API reads only joinConfiguration.
+func (c *Config) onlyJoins() bool {
+	return c.Bootstrap != nil && c.Role == Worker && c.Join.Get("controlPlane").Unset()
+}
+
+func hasPatchesDirectory(section *tree.Node) bool {
+	return section.Get("patches", "directory").Text() != ""
+}
+
+func (l *locator) addSite(c *Config, holder *tree.Node, key string, component k8s.Component, ignored bool) {
+	if holder.Get(key) == nil {
+		return
+	}
+	var lists []*args.List
+	for _, entry := range holder.Entries() {
+		if entry.Name() == key {
+			lists = append(lists, args.Read(entry, component))
+		}
+	}
+	last := len(lists) - 1
+	site := &ExtraArgs{List: lists[last], Config: c, Want: c.shape(), Shadowed: lists[:last], Ignored: ignored}
+	site.Extended = c.Source == ClassPatch || c.Source == ClusterAPI && l.index.extends(site.Node)
+	c.ExtraArgs = append(c.ExtraArgs, site)
+	l.checkArguments(site)
+}

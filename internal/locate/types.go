@@ -1,0 +1,74 @@
+package locate
+
+import (
+	"fmt"
+
+	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+)
+
+// expect returns the node if it has the type, and otherwise nil. A wrong type is a Problem; null and a placeholder are not.
+func (l *locator) expect(node *tree.Node, want tree.Type) *tree.Node {
+	switch {
+	case node.Unset(), node.Type() != tree.String && node.Placeholder():
+	case node.Type() == want:
+		return node
+	case !node.Placeholder():
+		l.wrongType(node, string(want))
+	}
+	return nil
+}
+
+// items returns those items of a list that have the type.
+func (l *locator) items(list *tree.Node, want tree.Type) []*tree.Node {
+	var items []*tree.Node
+	for _, item := range l.expect(list, tree.List).Items() {
+		if l.expect(item, want) != nil {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+func (l *locator) wrongType(node *tree.Node, want string) {
+	subject := args.Quote(node.Name())
+	if node.Name() == "" {
+		subject = "An item of " + args.Quote(node.Parent().Name())
+	}
+	message := fmt.Sprintf("%s is %s, but must be %s, so the document is refused.", subject, node.Type(), want)
+	if want == string(tree.String) {
+		message += " Put it in quotes."
+	}
+	l.refuse(node, message)
+}
+
+// refuse records a wrong type, once however many places lie below the node.
+func (l *locator) refuse(node *tree.Node, message string) {
+	for _, earlier := range l.Problems[max(0, len(l.Problems)-len(places)):] {
+		if earlier.At.Raw() == node.Raw() {
+			return
+		}
+	}
+	l.Problems = append(l.Problems, Problem{At: node, Code: "wrong-type", Message: message, Certain: true})
+}
+
+func (l *locator) checkArguments(site *ExtraArgs) {
+	if site.Node.Scalar() && !site.Node.Placeholder() {
+		l.wrongType(site.Node, "a map or list of arguments")
+	}
+	for _, item := range site.Malformed {
+		switch {
+		case item.Placeholder(), site.Config.Patch && item.Get("$patch") != nil:
+		case item.Type() == tree.Map:
+			l.refuse(item, fmt.Sprintf(`An item of %s has no "name", so the document is refused. Write it as {name: FLAG, value: VALUE}.`,
+				args.Quote(site.Node.Name())))
+		default:
+			l.wrongType(item, `a map with a "name" and a "value"`)
+		}
+	}
+	for _, arg := range site.Args {
+		if value := arg.ValueNode; !value.Unset() && !value.Scalar() && !value.Placeholder() {
+			l.wrongType(value, string(tree.String))
+		}
+	}
+}

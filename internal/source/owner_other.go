@@ -1,7 +1,0 @@
-//go:build !unix
-
-package source
-
-import "os"
-
-func restoreOwner(string, os.FileInfo) {}

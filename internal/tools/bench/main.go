@@ -1,0 +1,124 @@
+// Bench measures kubeadmend side by side with yq and with a framework function that does nothing, and prints the
+// tables of docs/performance.md and docs/limits.md. Run it with "make bench".
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"iter"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+)
+
+type bench struct {
+	binary, yq, noop, folder string
+	runs                     int
+}
+
+func main() {
+	b := &bench{}
+	flag.StringVar(&b.binary, "binary", "bin/kubeadmend", "the kubeadmend to measure")
+	flag.StringVar(&b.folder, "keep", "", "write the inputs to this `folder`, and leave them there")
+	flag.IntVar(&b.runs, "runs", 5, "runs of each command")
+	flag.Parse()
+	if err := b.run(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func (b *bench) run() (err error) {
+	if b.yq, err = exec.LookPath("yq"); err != nil {
+		return fmt.Errorf("the benchmarks need Mike Farah's yq (conda-forge: go-yq): %w", err)
+	}
+	if b.folder == "" {
+		if b.folder, err = os.MkdirTemp("", "bench"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(b.folder)
+	}
+	b.noop = filepath.Join(b.folder, "noop")
+	build := exec.Command("go", "build", "-o", b.noop, "./internal/tools/bench/noop")
+	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	if err := build.Run(); err != nil {
+		return err
+	}
+	fmt.Print("| work | kubeadmend | `yq .` | do-nothing function | yq ÷ ours: time, memory | do-nothing ÷ ours: time |\n|---|---|---|---|---|---|\n")
+	err = errors.Join(
+		b.compareList("ResourceList of 10,000, 5% to repair", 10_000, 20, b.runs),
+		b.compareList("ResourceList of 3,000, all to repair", 3_000, 1, b.runs),
+		b.compareList("ResourceList of one, to repair", 1, 1, 20*b.runs),
+		b.compareFolder("10,000 in 1,000 files, 5% to repair", 10_000, 20),
+		b.compareFolder("3,000 in 300 files, all to repair", 3_000, 1),
+	)
+	fmt.Print("\n| ten times the | from | small | large | time | memory |\n|---|---|---|---|---|---|\n")
+	return errors.Join(err,
+		b.scale("resources, 5% to repair", 10_000, func(n int) iter.Seq[string] { return asList(resources(n, 20)) }),
+		b.scale("resources, all to repair", 3_000, func(n int) iter.Seq[string] { return asList(resources(n, 1)) }),
+		b.scale("arguments in one resource", 2_000, manyArguments),
+		b.scale("commands in one resource", 2_000, manyCommands),
+		b.scale("nodes in one kind config", 1_000, manyNodes),
+		b.underKustomize(1_000, 20),
+		b.refusals(),
+	)
+}
+
+func (b *bench) compareList(title string, n, every, runs int) error {
+	path := filepath.Join(b.folder, fmt.Sprintf("list-%d-%d.yaml", n, every))
+	if err := writeFile(path, asList(resources(n, every))); err != nil {
+		return err
+	}
+	costs, err := measure(runs, job{argv: []string{b.binary}, stdin: path}, job{argv: []string{b.yq, "."}, stdin: path}, job{argv: []string{b.noop}, stdin: path})
+	if err == nil {
+		printComparison(title, costs[0], costs[1], costs[2])
+	}
+	return err
+}
+
+// compareFolder measures check, and fix on a fresh copy. The others only print what they read.
+func (b *bench) compareFolder(title string, n, every int) error {
+	folder := filepath.Join(b.folder, fmt.Sprintf("folder-%d-%d", n, every))
+	files, err := writeFolder(folder, resources(n, every))
+	if err != nil {
+		return err
+	}
+	fresh := func() error {
+		_, err := writeFolder(folder+"-fixed", resources(n, every))
+		return err
+	}
+	costs, err := measure(b.runs,
+		job{argv: []string{b.binary, "check", folder}, status: 1},
+		job{argv: []string{b.binary, "fix", folder + "-fixed"}, prepare: fresh},
+		job{argv: append([]string{b.yq, "."}, files...)},
+		job{argv: []string{b.noop, folder}},
+	)
+	if err == nil {
+		printComparison("`check`, "+title, costs[0], costs[2], costs[3])
+		printComparison("`fix`, "+title, costs[1], costs[2], costs[3])
+	}
+	return err
+}
+
+func printComparison(title string, ours, yq, noop cost) {
+	fmt.Printf("| %s | %s | %s | %s | %.1f, %.1f | %.1f |\n", title, ours, yq, noop,
+		yq.seconds/ours.seconds, yq.megabytes/ours.megabytes, noop.seconds/ours.seconds)
+}
+
+func (b *bench) scale(title string, n int, input func(n int) iter.Seq[string]) error {
+	var jobs []job
+	for _, size := range []int{n, 10 * n} {
+		path := filepath.Join(b.folder, fmt.Sprintf("%s-%d.yaml", title[:5], size))
+		if err := writeFile(path, input(size)); err != nil {
+			return err
+		}
+		jobs = append(jobs, job{argv: []string{b.binary}, stdin: path})
+	}
+	costs, err := measure(b.runs, jobs...)
+	if err == nil {
+		fmt.Printf("| %s | %d | %s | %s | ×%.1f | ×%.1f |\n", title, n, costs[0], costs[1],
+			costs[1].seconds/costs[0].seconds, costs[1].megabytes/costs[0].megabytes)
+	}
+	return err
+}

@@ -1,0 +1,107 @@
+package tree
+
+import (
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// Path names the node, as in spec.files[2].path. It runs on into embedded documents.
+func (n *Node) Path() string {
+	switch {
+	case n == nil || n.parent == nil && n.graft == nil:
+		return ""
+	case n.graft != nil:
+		return n.graft.Path()
+	case n.parent.graft != nil || n.embedding != nil:
+		return n.parent.Path()
+	case n.key == nil:
+		return n.parent.Path() + "[" + strconv.Itoa(n.index) + "]"
+	case strings.ContainsAny(n.Name(), ".[]\" \n"):
+		return n.parent.Path() + "[" + strconv.Quote(n.Name()) + "]"
+	}
+	return strings.TrimPrefix(n.parent.Path()+"."+n.Name(), ".")
+}
+
+// Origin is where something stood in the input: a node of the outermost document and, for a place inside a
+// string, an offset into its value.
+type Origin struct {
+	Node   *yaml.Node
+	Offset int   // negative: the node itself
+	Tree   *Tree // that contains Node
+}
+
+// Position is a place in a file. Line and Column count from 1, and are 0 when unknown; Column counts characters.
+type Position struct {
+	File         string
+	Index        int // of the resource in that file
+	Line, Column int
+	// Excerpt is the line, or the part of a long one around the column, which is ExcerptColumn in it.
+	Excerpt       string
+	ExcerptColumn int
+}
+
+// Origin traces byte offset of a scalar, or with a negative offset the node itself, back to the input.
+// A map's value that is no scalar is traced to its key, and what an edit added to its nearest ancestor.
+func (n *Node) Origin(offset int) Origin {
+	if written := n.Written(); written != n {
+		if written.Text() != n.Text() {
+			offset = -1
+		}
+		return written.Origin(offset)
+	}
+	for n.parent != nil && n.raw.Line == 0 && (n.key == nil || n.key.Line == 0) {
+		n, offset = n.parent, -1
+	}
+	at := Origin{n.raw, n.tree.unspliced(n.raw, offset), n.tree}
+	if n.key != nil && n.key.Line != 0 && (!n.Scalar() || n.raw.Line == 0) {
+		at = Origin{n.key, -1, n.tree}
+	}
+	root := n.Document()
+	if root.embedding == nil {
+		return at
+	}
+	inner, ok := root.embedding.text.Offset(at.Node)
+	if at.Offset >= 0 {
+		inner, ok = root.embedding.text.ValueOffset(at.Node, at.Offset)
+	}
+	if !ok {
+		inner = -1
+	}
+	return root.parent.Origin(inner)
+}
+
+// Document returns the root of the document, embedded or not, that holds the node.
+func (n *Node) Document() *Node {
+	for n != nil && n.parent != nil && n.embedding == nil {
+		n = n.parent
+	}
+	return n
+}
+
+// IsIndex reports whether a key of a JSON patch path names an item of a list.
+func IsIndex(key string) bool {
+	_, err := strconv.Atoi(key)
+	return err == nil || key == "-"
+}
+
+// Graft returns a made-up, read-only map in which the node stands at the given keys, so that the value of a
+// JSON patch can be read like the document that it will become part of. A key that is "-" or a number makes a list.
+func (n *Node) Graft(keys []string) *Node {
+	top := n.slot
+	for i := len(keys) - 1; i >= 0; i-- {
+		if IsIndex(keys[i]) {
+			top = &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{top}}
+			continue
+		}
+		key := &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString, Value: keys[i]}
+		top = &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{key, top}}
+	}
+	if top == n.slot {
+		value := *n
+		value.readOnly = Grafted
+		return &value
+	}
+	return &Node{raw: top, slot: top, parent: n, tree: n.tree, readOnly: Grafted, graft: n}
+}

@@ -1,0 +1,43 @@
+package tree
+
+import (
+	"slices"
+	"sort"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// shift is a splice that was made, with where its text stands afterwards.
+type shift struct {
+	splice
+	at int
+}
+
+// recordSplices remembers one Flush's splices of a string, in their order, so that Origin can undo them.
+func (t *Tree) recordSplices(raw *yaml.Node, splices []splice) {
+	shifts, growth := make([]shift, len(splices)), 0
+	for i, s := range splices {
+		shifts[i] = shift{s, s.start + growth}
+		growth += len(s.text) - (s.end - s.start)
+	}
+	if t.shifts == nil {
+		t.shifts = map[*yaml.Node][][]shift{}
+	}
+	t.shifts[raw] = append(t.shifts[raw], shifts)
+}
+
+// unspliced returns where a byte of a string stood in the input. Text that a splice wrote stood where the splice began.
+func (t *Tree) unspliced(raw *yaml.Node, offset int) int {
+	for _, shifts := range slices.Backward(t.shifts[raw]) {
+		i := sort.Search(len(shifts), func(i int) bool { return shifts[i].at > offset }) - 1
+		if i < 0 {
+			continue
+		}
+		if past := offset - shifts[i].at - len(shifts[i].text); past >= 0 {
+			offset = shifts[i].end + past
+		} else {
+			offset = shifts[i].start
+		}
+	}
+	return offset
+}

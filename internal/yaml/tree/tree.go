@@ -1,0 +1,155 @@
+package tree
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
+)
+
+// Limits on YAML inside strings, for one Tree.
+const (
+	MaxEmbeddedDepth = 8
+	MaxEmbeddedBytes = 4 << 20
+)
+
+// Tree is one resource and the documents embedded in its strings.
+type Tree struct {
+	// Locate, if set, finds the position of a node in its file. It may be called from any goroutine.
+	Locate func(Origin) Position
+
+	sources       Sources // set if the document is composed
+	root          *Node
+	embeddings    map[*yaml.Node]*embedding
+	order         []*embedding // outer before inner
+	embeddedBytes int
+	limit         *LimitError
+	pending       batch
+	shifts        map[*yaml.Node][][]shift // by string, oldest first
+}
+
+// embedding is the parsed form of a string. Edits change its nodes; Commit writes them back.
+type embedding struct {
+	holder *yaml.Node
+	text   *yamledit.Text
+	err    error
+	dirty  bool
+}
+
+// LimitError is a limit that was passed inside a string.
+type LimitError struct {
+	Origin  Origin
+	Message string
+}
+
+func (e *LimitError) Error() string { return e.Message }
+
+// New returns a tree over root, which must have passed yamledit.CheckLimits.
+func New(root *yaml.Node) *Tree {
+	t := &Tree{}
+	t.root = (&Node{tree: t}).child(root, nil, 0)
+	t.root.parent = nil
+	return t
+}
+
+// Subtree returns a tree of its own over the node, such as an item of a list of resources.
+func (n *Node) Subtree() *Tree {
+	t := New(n.slot)
+	t.root.readOnly, t.Locate, t.sources = n.readOnly, n.tree.Locate, n.tree.sources
+	return t
+}
+
+// Root returns the top of the tree.
+func (t *Tree) Root() *Node { return t.root }
+
+// Err returns the first limit that was passed, as a *LimitError.
+func (t *Tree) Err() error {
+	if t.limit == nil {
+		return nil
+	}
+	return t.limit
+}
+
+// Refuse records that the text of a node passed a limit. The whole input is then refused.
+func (n *Node) Refuse(message string) {
+	if n = n.Written(); n.tree.limit == nil {
+		n.tree.limit = &LimitError{Origin: n.Origin(-1), Message: message}
+	}
+}
+
+// Embedded parses a string as YAML and returns its documents, without the empty ones. They can be edited like any node.
+func (n *Node) Embedded() ([]*Node, error) {
+	if !n.Scalar() {
+		return nil, nil
+	}
+	n = n.editable()
+	e := n.tree.embeddings[n.raw]
+	if e == nil {
+		e = &embedding{holder: n.raw}
+		e.text, e.err = n.parse()
+		if n.tree.embeddings == nil {
+			n.tree.embeddings = map[*yaml.Node]*embedding{}
+		}
+		n.tree.embeddings[n.raw] = e
+		n.tree.order = append(n.tree.order, e)
+	}
+	if e.err != nil {
+		return nil, e.err
+	}
+	var documents []*Node
+	for _, document := range e.text.Documents {
+		if root := n.child(document.Content[0], nil, 0); !root.Unset() {
+			root.embedding, root.graft = e, nil
+			documents = append(documents, root)
+		}
+	}
+	return documents, nil
+}
+
+func (n *Node) parse() (text *yamledit.Text, err error) {
+	depth := 0
+	for root := n.Document(); root.embedding != nil; root = root.parent.Document() {
+		depth++
+	}
+	n.tree.embeddedBytes += len(n.raw.Value)
+	switch {
+	case depth >= MaxEmbeddedDepth:
+		err = &yamledit.Error{Limit: true, Message: fmt.Sprintf("YAML is nested in strings past the limit of %d levels", MaxEmbeddedDepth)}
+	case n.tree.embeddedBytes > MaxEmbeddedBytes:
+		err = &yamledit.Error{Limit: true, Message: fmt.Sprintf("the YAML in this resource's strings passes the limit of %d MiB", MaxEmbeddedBytes>>20)}
+	default:
+		text, err = yamledit.Parse([]byte(n.raw.Value))
+	}
+	if problem := (*yamledit.Error)(nil); errors.As(err, &problem) && problem.Limit {
+		n.Refuse(problem.Message)
+	}
+	return text, err
+}
+
+// Commit writes edited embedded documents back into their strings, innermost first.
+// After an error the tree is half edited and must be discarded.
+func (t *Tree) Commit() error {
+	for _, e := range slices.Backward(t.order) {
+		if !e.dirty {
+			continue
+		}
+		text, err := e.text.Render()
+		if err != nil {
+			return err
+		}
+		setText(e.holder, endLike(e.holder.Value, string(text)))
+	}
+	return nil
+}
+
+// endLike drops the blank lines that a removal left at the end of a text, which would turn a "|" block into "|+".
+func endLike(old, text string) string {
+	if !strings.HasSuffix(text, "\n") || strings.Contains(text, "|+") || strings.Contains(text, ">+") { // there they may be data
+		return text
+	}
+	return strings.TrimRight(text, "\n") + old[len(strings.TrimRight(old, "\n")):]
+}

@@ -1,0 +1,86 @@
+package yamledit
+
+import (
+	"fmt"
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// effort is how much of the source an attempt at rendering gives up. The first nearly always verifies.
+type effort int
+
+const (
+	minimal     effort = iota
+	closeScalar        // also respell a block scalar that ends the source without a line break
+	rewriteEdit        // write the changed entries anew, and copy the others
+	rewriteAll         // write the changed documents anew
+)
+
+// Render returns the source with the smallest edits that give the documents as they are now, or the source itself
+// if nothing changed. New text follows the style of the old. No comment of the source is lost, nor one that the
+// caller added to a node, even to a node since removed; only JSON takes no comments. Render parses what it wrote,
+// and fails rather than return a text that differs from the documents, or documents that have grown past a limit.
+// It may be called again after more changes.
+func (t *Text) Render() ([]byte, error) {
+	same := t.unchanged()
+	if t.holds(t.Documents, none, same) {
+		return t.src, nil
+	}
+	if err := checkTrees(t.Documents); err != nil {
+		return nil, err
+	}
+	p, err := newPlan(t.laidOut(), same)
+	if err != nil {
+		return nil, err
+	}
+	for e := minimal; e <= rewriteAll; e++ {
+		var out []byte
+		if out, err = p.attempt(e); err == nil {
+			return out, nil
+		}
+	}
+	return nil, fmt.Errorf("the edit cannot be written safely: %w", err)
+}
+
+// unchanged tells for each original node whether it and all under it are as they were parsed.
+func (t *Text) unchanged() []bool {
+	same := make([]bool, len(t.nodes))
+	for i := len(t.nodes) - 1; i >= 0; i-- {
+		o := &t.nodes[i]
+		n := o.node
+		same[i] = o.is(n.Kind) && n.Value == o.value && n.Tag == o.tag && n.Style == yaml.Style(o.style) &&
+			o.anchored == (n.Anchor != "") && t.holds(n.Content, i, same) &&
+			(commentsOf(n) == comments{} || commentsOf(n) == t.notes[i])
+	}
+	return same
+}
+
+// holds reports whether content is the original children of node i, all unchanged.
+func (t *Text) holds(content []*yaml.Node, i int, same []bool) bool {
+	c, end := i+1, t.after(i)
+	for _, n := range content {
+		if c == end || t.nodes[c].node != n || !same[c] {
+			return false
+		}
+		c = t.after(c)
+	}
+	return c == end
+}
+
+// attempt writes the text and verifies it. A rehearsal finds the commentStates of the comments; if it copied all of them,
+// its output stands.
+func (p *plan) attempt(e effort) ([]byte, error) {
+	if last := len(p.nodes) - 1; e == closeScalar && last >= 0 && p.isBlockScalar(last) {
+		for i := last; i != none; i = p.parent(i) {
+			p.same[i] = false
+		}
+	}
+	commentStates := p.newFates()
+	w := newWriter(p, e, commentStates, true)
+	if w.stream(); slices.ContainsFunc(commentStates, func(f fate) bool { return !f.copied }) {
+		w = newWriter(p, e, commentStates, false)
+		w.stream()
+	}
+	return w.out, p.verify(w.out)
+}
