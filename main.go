@@ -8,6 +8,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/cli"
 )
 
+//go:generate go run ./internal/tools/gen rules
 //go:generate go run ./internal/tools/gen
 
 // Most of what a run allocates is one document's nodes, which die at once, so the collector may wait longer than by

@@ -92,6 +92,20 @@ spec:
                     nullable: true
                     properties: {}
                     type: object
+                  config-fields:
+                    additionalProperties: false
+                    description: Finds fields that are unknown, misplaced, of the
+                      wrong type, or that a schema refuses.
+                    nullable: true
+                    properties: {}
+                    type: object
+                  config-values:
+                    additionalProperties: false
+                    description: Finds flag and field values on which their program
+                      exits.
+                    nullable: true
+                    properties: {}
+                    type: object
                   flag-mounts:
                     additionalProperties: false
                     description: Finds flags that name a file which the static pod
@@ -140,10 +154,30 @@ spec:
                     nullable: true
                     properties: {}
                     type: object
+                  networks:
+                    additionalProperties: false
+                    description: Finds subnets and ports that are invalid, too small,
+                      or that overlap.
+                    nullable: true
+                    properties: {}
+                    type: object
                   node-labels:
                     additionalProperties: false
                     description: Finds labels that a kubelet may not give itself,
                       and exits on.
+                    nullable: true
+                    properties: {}
+                    type: object
+                  patch-effects:
+                    additionalProperties: false
+                    description: Finds ClusterClass and kustomize patches that fail,
+                      do nothing, or discard a list.
+                    nullable: true
+                    properties: {}
+                    type: object
+                  setting-conflicts:
+                    additionalProperties: false
+                    description: Finds settings that need or cancel each other.
                     nullable: true
                     properties: {}
                     type: object
@@ -175,6 +209,13 @@ spec:
                           for the first v1beta2 apply of an object that was born in
                           v1beta1.
                         type: boolean
+                    type: object
+                  versions:
+                    additionalProperties: false
+                    description: Finds API versions, gates and flags that a Kubernetes
+                      release does not read, and version skew.
+                    nullable: true
+                    properties: {}
                     type: object
                 type: object
               unsafeFixes:

@@ -7,12 +7,14 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kubeadmend/kubeadmend/internal/engine"
 	"github.com/kubeadmend/kubeadmend/internal/mendtest"
 	"github.com/kubeadmend/kubeadmend/rules"
 )
@@ -49,7 +51,10 @@ func TestCasesUnderAllRules(t *testing.T) {
 func TestEveryRuleHasItsPageAndCases(t *testing.T) {
 	index, err := os.ReadFile("../docs/rules.md")
 	require.NoError(t, err)
-	cases := mendtest.Cases(t, ".")
+	var findings strings.Builder
+	for _, c := range mendtest.Cases(t, ".") {
+		findings.WriteString(c.Findings)
+	}
 	for _, name := range rules.Names() {
 		t.Run(name, func(t *testing.T) {
 			folder := strings.ReplaceAll(name, "-", "")
@@ -57,21 +62,23 @@ func TestEveryRuleHasItsPageAndCases(t *testing.T) {
 			page := mendtest.Run("", "explain", name).Stdout
 			require.True(t, strings.HasPrefix(page, "# "+name+"\n"))
 
-			shown := map[string]bool{}
-			for _, c := range cases {
-				for _, match := range regexp.MustCompile(`\[`+name+`/([a-z0-9-]+)\]`).FindAllStringSubmatch(c.Findings, -1) {
-					shown[match[1]] = true
-					assert.Contains(t, page, "`"+match[1]+"`", "the page lacks a code of %s", c.Name)
-				}
-			}
 			assert.NotRegexp(t, ".{101}", page, "the page must fit a terminal of 100 columns")
+
+			matches := func(pattern, text string) []string {
+				var found []string
+				for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+					found = append(found, match[1])
+				}
+				slices.Sort(found)
+				return slices.Compact(found)
+			}
+			only, err := rules.Default().Only(name)
+			require.NoError(t, err)
+			codes := engine.Rules(only.Filters()...)[0].Codes
 			_, list, _ := strings.Cut(page, "\n## Findings\n\n")
 			list, _, _ = strings.Cut(list, "\n\n")
-			listed := regexp.MustCompile("(?m)^- `([a-z0-9-]+)`").FindAllStringSubmatch(list, -1)
-			require.NotEmpty(t, listed, "the page needs a list of its codes under Findings")
-			for _, match := range listed {
-				assert.True(t, shown[match[1]], "no case shows %s", match[1])
-			}
+			assert.ElementsMatch(t, codes, matches("(?m)^- `([a-z0-9-]+)`", list), "the page must list the declared codes under Findings")
+			assert.ElementsMatch(t, codes, matches(`\[`+name+`/([a-z0-9-]+)\]`, findings.String()), "the cases must show the declared codes")
 		})
 	}
 }

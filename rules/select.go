@@ -8,10 +8,12 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/kio"
 
 	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
 // slot is one field of a Selection, whatever the type of its options.
 type slot struct {
+	*rule.Rule
 	filter   kio.Filter
 	selected bool
 	choose   func(bool)
@@ -22,18 +24,43 @@ func bind[Options comparable](field **Options, build func(Options) kio.Filter) s
 	if *field != nil {
 		options = **field
 	}
-	return slot{filter: build(options), selected: *field != nil, choose: func(on bool) {
+	filter := build(options)
+	return slot{Rule: engine.Rules(filter)[0], filter: filter, selected: *field != nil, choose: func(on bool) {
 		if *field = nil; on {
 			*field = &options
 		}
 	}}
 }
 
+// Default returns the first ten rules, which run when none is named. The set is closed, so that an upgrade of
+// kubeadmend never replaces anyone's machines.
+func Default() *Selection {
+	selection := &Selection{}
+	for _, slot := range selection.slots() {
+		slot.choose(slot.FirstRelease)
+	}
+	return selection
+}
+
+// Filters returns the selected rules, in the order in which they run. A nil selection is the Default.
+func (s *Selection) Filters() []kio.Filter {
+	if s == nil {
+		s = Default()
+	}
+	var filters []kio.Filter
+	for _, slot := range s.slots() {
+		if slot.selected {
+			filters = append(filters, slot.filter)
+		}
+	}
+	return filters
+}
+
 // Names returns the name of every rule, in the order in which they run.
 func Names() []string {
 	var names []string
 	for _, slot := range new(Selection).slots() {
-		names = append(names, engine.Rules(slot.filter)[0].Name)
+		names = append(names, slot.Name)
 	}
 	return names
 }
@@ -50,7 +77,7 @@ func (s *Selection) Only(names ...string) (*Selection, error) {
 		*only = *s
 	}
 	for _, slot := range only.slots() {
-		slot.choose(slices.Contains(names, engine.Rules(slot.filter)[0].Name))
+		slot.choose(slices.Contains(names, slot.Name))
 	}
 	return only, nil
 }

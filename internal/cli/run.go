@@ -53,7 +53,7 @@ func start(cmd *cobra.Command, options *options, paths []string) (*run, error) {
 // mend runs the rules. What they change is held in the set's files, and not yet written anywhere.
 func (r *run) mend() (err error) {
 	r.report, err = fn.Processor{Config: &r.config}.Run(r.set)
-	if err == nil && r.report.Known == 0 {
+	if err == nil && r.report.Found.Empty() {
 		r.report.Notes = append(r.report.Notes, "found no document that kubeadmend knows. It reads whole documents, with apiVersion and kind: "+
 			locate.Reads+". Render a Helm chart first.")
 	}

@@ -50,7 +50,7 @@ func (m *resourceRun) run() {
 	if !resource.Found() {
 		return
 	}
-	m.id, m.report.Known = Identify(root), 1
+	m.id, m.report.Found.KubeadmDocs = Identify(root), 1
 	rewritten := locate.FromKustomize(root)
 	for number := 1; number == 1 || m.round.fixed; number++ {
 		m.round = round{last: number == maxRounds}
@@ -59,7 +59,9 @@ func (m *resourceRun) run() {
 		}
 		for _, r := range m.Rules {
 			pass := &rule.Pass{Resource: resource, Index: m.index, Rewritten: rewritten}
-			r.CheckText(pass)
+			if r.CheckText != nil {
+				r.CheckText(pass)
+			}
 			m.round.Merge(Report{Notes: pass.Notes})
 			made := len(m.report.Results)
 			for _, finding := range pass.Findings {

@@ -36,6 +36,12 @@ type Result struct {
 	// Unless the outcome is Left: what the fix does, and what that does to a running cluster.
 	Does, Consequence string
 	Unsafe            bool
+	// Effect is what the fix does to machines, in the words of kubeadmend plan; "" outside Cluster API.
+	Effect string
+	// HeldBecause says why a fix is Held, as the end of a sentence; "" if that is only because it is unsafe.
+	HeldBecause string
+	// Reaches names the Clusters and overlays that get the fault, such as `Cluster shop` or `overlay prod`.
+	Reaches []string
 
 	Resource yaml.ResourceIdentifier
 	Path     string
@@ -112,9 +118,45 @@ func (r *Result) KRM() *framework.Result {
 type Report struct {
 	Results  []Result
 	Notes    []string
-	OptedOut int  // findings that an annotation or comment silenced
-	Known    int  // resources that are or hold anything that we know
-	Failed   bool // by the Driver's policy; set on the report of a whole run
+	OptedOut int // findings that an annotation or comment silenced
+	Found    Inventory
+	// NotJudged counts what could not be judged, by a sentence that says why and what to do about it.
+	NotJudged map[string]int
+	Failed    bool // by the Driver's policy; set on the report of a whole run
+}
+
+// Inventory counts what a run read.
+type Inventory struct {
+	Files         int // set by the commands that read files
+	ControlPlanes int // KubeadmControlPlanes and their templates
+	WorkerConfigs int // KubeadmConfigs and their templates
+	Classes       int // ClusterClasses
+	KindConfigs   int
+	KubeadmDocs   int // documents that kubeadm or a component reads
+	Pods          int // containers that run a component
+	Overlays      int // kustomizations that were built
+}
+
+// Empty reports whether the files contained nothing that kubeadmend knows.
+func (v Inventory) Empty() bool { return v == Inventory{Files: v.Files} }
+
+func (v *Inventory) add(other Inventory) {
+	v.Files += other.Files
+	v.ControlPlanes += other.ControlPlanes
+	v.WorkerConfigs += other.WorkerConfigs
+	v.Classes += other.Classes
+	v.KindConfigs += other.KindConfigs
+	v.KubeadmDocs += other.KubeadmDocs
+	v.Pods += other.Pods
+	v.Overlays += other.Overlays
+}
+
+// Skip records that something could not be judged.
+func (r *Report) Skip(why string, count int) {
+	if r.NotJudged == nil {
+		r.NotJudged = map[string]int{}
+	}
+	r.NotJudged[why] += count
 }
 
 // Merge adds another report to the end of this one.
@@ -126,7 +168,10 @@ func (r *Report) Merge(other Report) {
 		}
 	}
 	r.OptedOut += other.OptedOut
-	r.Known += other.Known
+	r.Found.add(other.Found)
+	for why, count := range other.NotJudged {
+		r.Skip(why, count)
+	}
 }
 
 // Count returns how many results have the outcome.

@@ -26,7 +26,7 @@ func New(options Options) kio.Filter {
 		Name: "flatcar-precommands", Page: page, FirstRelease: true,
 		Summary: "Makes commands that use cloud-init's paths work on an Ignition node, such as Flatcar.",
 		Codes: []string{
-			"cloud-init-path", "cloud-init-path", "hidden-file", "missing-source", "missing-folder", "missing-separator",
+			"cloud-init-path", "hidden-file", "missing-source", "missing-folder", "missing-separator",
 			"cloud-init-test", "forgotten-format", "unreadable-script",
 		},
 		CheckText: func(pass *rule.Pass) {

@@ -4,10 +4,16 @@ package main
 import (
 	"log"
 	"os"
+	"slices"
 )
 
+// The list of rules is compiled into this program, so a first run with the argument "rules" brings that up to date.
 func main() {
-	files, err := generate()
+	step := generate
+	if slices.Contains(os.Args, "rules") {
+		step = generateSlots
+	}
+	files, err := step()
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -36,5 +42,7 @@ func generate() (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return map[string][]byte{"fn/schema.json": schema, "fn/definition.yaml": definition, "docs/config.md": reference}, nil
+	files, err := generateSlots()
+	files["fn/schema.json"], files["fn/definition.yaml"], files["docs/config.md"] = schema, definition, reference
+	return files, err
 }

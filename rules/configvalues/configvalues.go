@@ -1,0 +1,25 @@
+// Package configvalues is the rule config-values.
+package configvalues
+
+import (
+	_ "embed"
+
+	"sigs.k8s.io/kustomize/kyaml/kio"
+
+	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/rule"
+)
+
+//go:embed README.md
+var page string
+
+// Options are the rule's settings. It has none.
+type Options struct{}
+
+// New returns the rule.
+func New(Options) kio.Filter {
+	return engine.NewFilter(rule.Rule{
+		Name: "config-values", Page: page,
+		Summary: "Finds flag and field values on which their program exits.",
+	})
+}

@@ -1,0 +1,25 @@
+// Package patcheffects is the rule patch-effects.
+package patcheffects
+
+import (
+	_ "embed"
+
+	"sigs.k8s.io/kustomize/kyaml/kio"
+
+	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/rule"
+)
+
+//go:embed README.md
+var page string
+
+// Options are the rule's settings. It has none.
+type Options struct{}
+
+// New returns the rule.
+func New(Options) kio.Filter {
+	return engine.NewFilter(rule.Rule{
+		Name: "patch-effects", Page: page,
+		Summary: "Finds ClusterClass and kustomize patches that fail, do nothing, or discard a list.",
+	})
+}
