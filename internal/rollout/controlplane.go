@@ -1,0 +1,158 @@
+package rollout
+
+import (
+	"slices"
+	"time"
+
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+)
+
+// Paths in a v1beta2 KubeadmControlPlane.
+const (
+	configSpec     = "spec.kubeadmConfigSpec"
+	clusterSection = configSpec + ".clusterConfiguration"
+	initSection    = configSpec + ".initConfiguration"
+	joinSection    = configSpec + ".joinConfiguration"
+	healthCheck    = ".timeouts.controlPlaneComponentHealthCheckSeconds"
+	rolloutAfter   = "spec.rollout.after"
+)
+
+var (
+	allRoll   = outcome{ReplacesMachines, "Cluster API replaces every control plane machine, one at a time."}
+	joinRolls = outcome{ReplacesMachines, "Only joinConfiguration differs for existing machines, so Cluster API replaces every control plane machine " +
+		"that joined. The machine that ran kubeadm init stays, if it still exists: change initConfiguration too if it should follow."}
+	initRolls = outcome{ReplacesMachines, "Only initConfiguration differs for existing machines, so Cluster API replaces the machine that ran kubeadm init, " +
+		"if it still exists. Its replacement uses joinConfiguration: make the change there too."}
+	initUnused = outcome{NoRollout, "No machine gets this change to initConfiguration: the first machine matches joinConfiguration and stays, " +
+		"and later machines join. To apply it, change joinConfiguration too."}
+	nextJoin  = outcome{NewMachinesOnly, "Cluster API ignores this setting when it compares machines, so only machines that join later get it. To apply it now, set spec.rollout.after."}
+	scheduled = outcome{ReplacesMachines, "Once the rollout time has passed, Cluster API replaces every machine that was created before it."}
+)
+
+// compareControlPlane follows UpToDate in controlplane/kubeadm/pkg/filters.go.
+func compareControlPlane(before, after *value) Change {
+	for _, object := range []*value{before, after} {
+		prefixVersion(object, "spec.version")
+	}
+	// The webhook sees the sections before any default is dropped from them.
+	removed, refusals := removedSections(before, after)
+	if after.get("spec.version") == nil && after.get("spec.machineTemplate") == nil {
+		refusals = nil // in a patch, absence proves nothing
+	} else {
+		refusals = slices.Concat(refusals, controlPlaneUpdateFaults(before, after), newFaults(before, after, controlPlaneFaults))
+	}
+	for _, object := range []*value{before, after} {
+		dropControlPlaneDefaults(object)
+	}
+	fields := diff(before, after)
+	var common, inInit, inJoin []*Field
+	for i := range fields {
+		switch f := &fields[i]; {
+		case f.under(rolloutAfter):
+			f.set(scheduledOutcome(f, scheduled))
+		case f.under(joinSection+".discovery", joinSection+healthCheck, initSection+healthCheck):
+			f.set(nextJoin)
+		case f.under(clusterSection + ".dns"):
+			f.set(inPlace)
+		case f.under(initSection):
+			inInit = append(inInit, f)
+		case f.under(joinSection):
+			inJoin = append(inJoin, f)
+		case f.under(configSpec, "spec.version", "spec.machineTemplate.spec.infrastructureRef"):
+			common = append(common, f)
+		default:
+			f.set(inPlace)
+		}
+	}
+	firstRolls := len(inInit) > 0 && !firstMatchesJoin(before, after)
+	forInit, forJoin := initUnused, joinRolls
+	switch {
+	case len(common) > 0 || firstRolls && len(inJoin) > 0:
+		forInit, forJoin = allRoll, allRoll
+	case firstRolls:
+		forInit = initRolls
+	}
+	setAll(common, allRoll)
+	setAll(inInit, forInit)
+	setAll(inJoin, forJoin)
+	change := summarize(withRefusals(fields, refusals))
+	change.RemovedSections = removed
+	return change
+}
+
+func setAll(fields []*Field, o outcome) {
+	for _, f := range fields {
+		f.set(o)
+	}
+}
+
+// scheduledOutcome is the outcome of a change to spec.rollout.after. A time in the future counts: the rollout then
+// follows without another change.
+func scheduledOutcome(f *Field, rolls outcome) outcome {
+	if f.New == nil {
+		return inPlace
+	}
+	if f.Old != nil {
+		was, oldErr := time.Parse(time.RFC3339, *f.Old)
+		is, newErr := time.Parse(time.RFC3339, *f.New)
+		if oldErr == nil && newErr == nil && is.Equal(was) {
+			return sameObject
+		}
+	}
+	return rolls
+}
+
+// dropControlPlaneDefaults removes the values that the defaulting webhook and ComputeDesiredKubeadmConfig
+// (controlplane/kubeadm/pkg/desiredstate) fill in.
+func dropControlPlaneDefaults(object *value) {
+	dropBootstrapDefaults(object, configSpec)
+	object.take("spec.rollout.strategy.type")
+	object.dropDefault("spec.rollout.strategy.rollingUpdate.maxSurge", "1")
+	if minor := k8s.ParseVersion(object.str("spec.version")).Minor; 31 <= minor && minor <= 35 {
+		object.dropDefault(clusterSection+".featureGates.ControlPlaneKubeletLocalMode", "true")
+	}
+	if controlPlane := object.get(joinSection + ".controlPlane"); equal(controlPlane, newMap()) {
+		object.take(joinSection + ".controlPlane")
+	}
+}
+
+// firstMatchesJoin reports whether the machine that ran kubeadm init with the old object matches the new
+// joinConfiguration. Cluster API then keeps it (PrepareKubeadmConfigsForDiff in filters.go).
+func firstMatchesJoin(before, after *value) bool {
+	first, join := before.get(initSection), after.get(joinSection)
+	timeouts := func(section *value) *value {
+		rest := newMap()
+		if all := section.get("timeouts"); all != nil {
+			for name, timeout := range all.fields {
+				if name != "controlPlaneComponentHealthCheckSeconds" {
+					rest.fields[name] = timeout
+				}
+			}
+		}
+		return rest
+	}
+	return equal(timeouts(first), timeouts(join)) && equal(first.get("localAPIEndpoint"), join.get("controlPlane.localAPIEndpoint")) &&
+		!slices.ContainsFunc([]string{"patches", "skipPhases", "nodeRegistration"}, func(key string) bool { return !equal(first.get(key), join.get(key)) })
+}
+
+var immutableTemplate = outcome{Refused, "The spec of a KubeadmControlPlaneTemplate is immutable, so Cluster API refuses this update if the template exists already. " +
+	"Give the template a new name and refer to that in the ClusterClass, which replaces the control plane machines of its clusters."}
+
+// compareControlPlaneTemplate follows ValidateUpdate in controlplane/kubeadm/webhooks/admission/kubeadmcontrolplanetemplate.go.
+func compareControlPlaneTemplate(before, after *value) Change {
+	const spec, strategy = "spec.template.spec", "spec.template.spec.rollout.strategy"
+	dropBootstrapDefaults(before, spec+".kubeadmConfigSpec")
+	dropBootstrapDefaults(after, spec+".kubeadmConfigSpec")
+	if after.get(strategy) == nil && before.str(strategy+".rollingUpdate.maxSurge") == "1" {
+		before.take(strategy)
+	}
+	fields := diff(before, after)
+	for i := range fields {
+		if f := &fields[i]; f.under(spec) {
+			f.set(immutableTemplate)
+		} else {
+			f.set(inPlace)
+		}
+	}
+	return summarize(fields)
+}

@@ -1,0 +1,213 @@
+package rollout
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+)
+
+// Action is what happens to a field.
+type Action string
+
+// The actions, as reports name them.
+const (
+	Added     Action = "added"
+	Removed   Action = "removed"
+	Changed   Action = "changed"
+	Reordered Action = "reordered"
+	// Invalid is a field that the webhook refuses, whether or not it changed itself.
+	Invalid Action = "invalid"
+)
+
+// Field is one difference between two states of an object.
+type Field struct {
+	// Object is "Kind/name" if the field is in another object than the one compared, such as its bootstrap template.
+	Object string
+	// Path is dotted. A list item is named in brackets by its name or path if it has one, and otherwise by its index.
+	Path string
+	// Name is the field's own key, the name of an argument, or the key of the list that contains a scalar.
+	Name   string
+	Action Action
+	// Old and New are the text of a scalar, and nil for anything else. They may be secrets.
+	Old, New *string
+	// At is where the new value is written, or else the old one. It may be nil.
+	At     *tree.Node
+	Effect Effect
+	Reason string
+
+	// stored is Path in v1beta2.
+	stored string
+}
+
+// under reports whether the field is at or below one of the v1beta2 paths.
+func (f *Field) under(paths ...string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool {
+		rest, ok := strings.CutPrefix(f.stored, path)
+		return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+	})
+}
+
+var wholePlaceholder = regexp.MustCompile(`^v?(\$\{[^{}]*\}|\$\w+|\$\(\w+\)|__[A-Z0-9_]+__)$`)
+
+// set gives the field an outcome, unless substitution may undo the change.
+func (f *Field) set(o outcome) {
+	if f.Old != nil && f.New != nil && o.effect.Rank() < Unknown.Rank() && (wholePlaceholder.MatchString(*f.Old) || wholePlaceholder.MatchString(*f.New)) {
+		o = substituted
+	}
+	f.Effect, f.Reason = o.effect, o.reason
+}
+
+func newField(path, name string, before, after *value) Field {
+	f := Field{Path: path, stored: path, Name: name, Action: Changed, Old: scalar(before), New: scalar(after)}
+	switch {
+	case before == nil:
+		f.Action = Added
+	case after == nil:
+		f.Action = Removed
+	}
+	for _, v := range []*value{before, after} {
+		if v != nil && v.origin != nil {
+			f.At = v.origin
+		}
+	}
+	if f.At != nil && !strings.Contains(path, "[") {
+		f.Path = writtenPath(f.At, path)
+	}
+	return f
+}
+
+// writtenPath returns the path of a node in its own API version, or fallback if the node is not in an object's spec.
+func writtenPath(n *tree.Node, fallback string) string {
+	var keys []string
+	for ; n.Name() != ""; n = n.Parent() {
+		keys = append(keys, n.Name())
+	}
+	slices.Reverse(keys)
+	if len(keys) == 0 || keys[0] != "spec" {
+		return fallback
+	}
+	return strings.Join(keys, ".")
+}
+
+func scalar(v *value) *string {
+	if v == nil || v.kind == tree.Map || v.kind == tree.List {
+		return nil
+	}
+	return &v.text
+}
+
+// diff returns the differences between two objects, down to single values and list items.
+func diff(before, after *value) []Field {
+	var d differ
+	d.compare("", "", before, after)
+	return d.fields
+}
+
+type differ struct{ fields []Field }
+
+func (d *differ) compare(path, name string, before, after *value) {
+	if equal(before, after) {
+		return
+	}
+	a, b := orEmpty(before, after), orEmpty(after, before)
+	switch {
+	case a.kind != b.kind || a.wrongShape != b.wrongShape || len(a.fields)+len(b.fields)+len(a.items)+len(b.items) == 0:
+		d.fields = append(d.fields, newField(path, name, before, after))
+	case a.kind == tree.Map:
+		keys := slices.AppendSeq(slices.Collect(maps.Keys(a.fields)), maps.Keys(b.fields))
+		slices.Sort(keys)
+		for _, key := range slices.Compact(keys) {
+			d.compare(strings.TrimPrefix(path+"."+key, "."), key, a.fields[key], b.fields[key])
+		}
+	default:
+		d.compareLists(path, name, a, b)
+	}
+}
+
+// orEmpty returns v or, if it is absent, an empty value of the same type as like.
+func orEmpty(v, like *value) *value {
+	if v == nil {
+		return &value{kind: like.kind, wrongShape: like.wrongShape}
+	}
+	return v
+}
+
+// compareLists pairs items by their identity, and reports a change of order once.
+func (d *differ) compareLists(path, name string, before, after *value) {
+	unpaired := map[string][]int{}
+	for i, item := range before.items {
+		id, _ := identity(item, i)
+		unpaired[id] = append(unpaired[id], i)
+	}
+	paired, last, reordered := make([]bool, len(before.items)), -1, false
+	var added []int
+	for i, item := range after.items {
+		id, _ := identity(item, i)
+		candidates := unpaired[id]
+		if len(candidates) == 0 {
+			added = append(added, i)
+			continue
+		}
+		old := candidates[0]
+		unpaired[id], paired[old], reordered, last = candidates[1:], true, reordered || old < last, old
+		d.compareItems(path, name, i, before.items[old], item)
+	}
+	for i, item := range before.items {
+		if paired[i] {
+			continue
+		}
+		// A scalar that is replaced at the same index has changed.
+		if at, found := slices.BinarySearch(added, i); found && scalar(item) != nil && scalar(after.items[i]) != nil {
+			added = slices.Delete(added, at, at+1)
+			d.compareItems(path, name, i, item, after.items[i])
+		} else {
+			d.compareItems(path, name, i, item, nil)
+		}
+	}
+	for _, i := range added {
+		d.compareItems(path, name, i, nil, after.items[i])
+	}
+	if reordered {
+		f := newField(path, name, before, after)
+		f.Action = Reordered
+		d.fields = append(d.fields, f)
+	}
+}
+
+func (d *differ) compareItems(path, name string, index int, before, after *value) {
+	if equal(before, after) {
+		return
+	}
+	item := after
+	if item == nil {
+		item = before
+	}
+	_, label := identity(item, index)
+	path += "[" + label + "]"
+	switch {
+	case isArguments(name) && !equal(before.get("value"), after.get("value")):
+		d.fields = append(d.fields, newField(path, label, before.get("value"), after.get("value")))
+	case before == nil || after == nil:
+		d.fields = append(d.fields, newField(path, name, before, after))
+	default:
+		d.compare(path, name, before, after)
+	}
+}
+
+// identity returns what makes a list item the same item on both sides, and how a path names it.
+func identity(item *value, index int) (id, label string) {
+	for _, key := range []string{"name", "path", "key", "device"} {
+		if text := item.str(key); text != "" {
+			return "name " + text, text
+		}
+	}
+	label = strconv.Itoa(index)
+	if scalar(item) != nil {
+		return "text " + item.text, label
+	}
+	return "index " + label, label
+}

@@ -1,0 +1,126 @@
+// Package rollout tells what a change to a Cluster API object does to existing machines. It compares two states of an
+// object as Cluster API does: after conversion to v1beta2 and defaulting, so formatting alone is no change.
+package rollout
+
+import (
+	"slices"
+
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+)
+
+// Release is the Cluster API release whose controllers and webhooks are modelled.
+const Release = "v1.14.2"
+
+// The kinds that own worker machines.
+const (
+	MachineDeployment = "MachineDeployment"
+	MachinePool       = "MachinePool"
+)
+
+// Effect is what a change does to machines.
+type Effect string
+
+// The effects, as reports name them.
+const (
+	Refused          Effect = "refused"
+	Deleted          Effect = "deleted"
+	ReplacesMachines Effect = "replaces-machines"
+	Unknown          Effect = "unknown"
+	NewMachinesOnly  Effect = "new-machines-only"
+	Created          Effect = "created"
+	NoRollout        Effect = "no-rollout"
+)
+
+// Effects returns all effects, the most costly first.
+func Effects() []Effect {
+	return []Effect{Refused, Deleted, ReplacesMachines, Unknown, NewMachinesOnly, Created, NoRollout}
+}
+
+// Rank orders effects: a more costly one has a lower rank.
+func (e Effect) Rank() int { return slices.Index(Effects(), e) }
+
+// Forbids reports whether an allowRollout setting ("all" or "", "workers", "none") forbids an effect on a control
+// plane or on workers. Unknown counts as a rollout. Refused is not a matter of policy, so it is never forbidden.
+func Forbids(allowRollout string, controlPlane bool, effect Effect) bool {
+	restricted := allowRollout == "none" || allowRollout == "workers" && controlPlane
+	return restricted && (effect == ReplacesMachines || effect == Deleted || effect == Unknown)
+}
+
+// Change is the result of comparing two states of an object.
+type Change struct {
+	Effect Effect
+	// Reason says in full sentences what happens and what to do. It contains no value that could be a secret.
+	Reason string
+	// Fields are the differences that remain after conversion and defaulting, the most costly first.
+	Fields []Field
+	// RemovedSections names the sections of a KubeadmControlPlane, such as clusterConfiguration, that the change
+	// removes or empties. The effect is then Refused, unless the object looks like a patch.
+	RemovedSections []string
+}
+
+// Compare returns the effect of updating an object from before to after. It takes the four kubeadm kinds,
+// MachineDeployment and MachinePool, and modifies neither argument. A nil side means that the object does not exist.
+//
+// Objects need not be valid. A fault that both states have is not reported, and a value that only changes its type or
+// shape counts as changed: the API server refused the old one, so the update applies whatever was waiting behind it.
+func Compare(before, after *tree.Node) Change {
+	switch {
+	case before == nil:
+		return Change{Effect: Created, Reason: "Its machines are created. No existing machine changes."}
+	case after == nil:
+		return Change{Effect: Deleted, Reason: "Deleting it deletes all of its machines. If it only moved or was renamed, keep its name and namespace."}
+	}
+	switch after.Get("kind").Text() {
+	case locate.KubeadmControlPlane:
+		return compareControlPlane(stored(before), stored(after))
+	case locate.KubeadmControlPlaneTemplate:
+		return compareControlPlaneTemplate(stored(before), stored(after))
+	case locate.KubeadmConfigTemplate:
+		return summarize(bootstrapFields(before, after, templateEdited))
+	case locate.KubeadmConfig:
+		return summarize(bootstrapFields(before, after, configEdited))
+	case MachineDeployment, MachinePool:
+		return CompareWorkers(Workers{Object: before}, Workers{Object: after})
+	}
+	return Change{Effect: Unknown, Reason: "The effect of a change to this kind of object is not modelled."}
+}
+
+// outcome is an effect and the sentences that explain it.
+type outcome struct {
+	effect Effect
+	reason string
+}
+
+var (
+	inPlace     = outcome{NoRollout, "The change is applied in place, and no machine is replaced."}
+	sameObject  = outcome{NoRollout, "Cluster API sees the same settings after conversion and defaulting, so no machine is replaced."}
+	substituted = outcome{Unknown, "A changed value is a placeholder, so the effect depends on what is substituted for it. Compare the files after substitution."}
+)
+
+// summarize gives a change the effect of its most costly fields.
+func summarize(fields []Field) Change {
+	if len(fields) == 0 {
+		return Change{Effect: sameObject.effect, Reason: sameObject.reason}
+	}
+	slices.SortStableFunc(fields, func(a, b Field) int { return a.Effect.Rank() - b.Effect.Rank() })
+	change := Change{Effect: fields[0].Effect, Reason: fields[0].Reason, Fields: fields}
+	said := []string{change.Reason}
+	for _, f := range fields {
+		if f.Effect == change.Effect && !slices.Contains(said, f.Reason) {
+			said = append(said, f.Reason)
+			change.Reason += " " + f.Reason
+		}
+	}
+	return change
+}
+
+// With returns the change with more fields, such as those of a template that the object refers to.
+func (c Change) With(fields ...Field) Change {
+	if len(fields) == 0 {
+		return c
+	}
+	merged := summarize(slices.Concat(c.Fields, fields))
+	merged.RemovedSections = c.RemovedSections
+	return merged
+}

@@ -1,0 +1,196 @@
+package rollout
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/kubeadmend/kubeadmend/internal/clusterapi/convert"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+)
+
+// stored returns an object's labels, annotations and spec as the API server keeps them: in v1beta2, without empty values.
+func stored(n *tree.Node) *value {
+	object := readObject(n)
+	kind := object.str("kind")
+	if group, version, _ := strings.Cut(object.str("apiVersion"), "/"); version == "v1beta1" || strings.HasPrefix(version, "v1alpha") {
+		switch {
+		case locate.LookupKind(kind).Spec != nil:
+			object.put("apiVersion", newString(group+"/v1beta1"))
+			object = convertKubeadmKind(object)
+		case kind == MachineDeployment, kind == MachinePool:
+			convertWorkers(object.get("spec"))
+		}
+	}
+	result := newMap()
+	for _, path := range []string{"metadata.labels", "metadata.annotations", "spec"} {
+		result.put(path, object.get(path))
+	}
+	prune(result, "", "")
+	return result
+}
+
+func isArguments(key string) bool { return key == "extraArgs" || key == "kubeletExtraArgs" }
+
+// prune removes what the Go types of v1beta2 cannot tell from absence, and reports whether v itself should go. key is
+// the name of v, and parent that of the map or list that contains it.
+func prune(v *value, parent, key string) bool {
+	maps.DeleteFunc(v.fields, func(name string, child *value) bool { return prune(child, key, name) })
+	for _, item := range v.items {
+		prune(item, key, key)
+	}
+	switch v.kind {
+	case tree.Map:
+		return len(v.fields) == 0 && (parent != "joinConfiguration" || key != "controlPlane")
+	case tree.List:
+		return len(v.items) == 0 && (parent != "nodeRegistration" || key != "taints")
+	case tree.String:
+		return v.text == "" && !isArguments(parent) && !slices.Contains([]string{"labels", "annotations", "matchLabels", "config"}, parent)
+	case tree.Number:
+		return v.text == "0" && (key == "bindPort" || strings.HasSuffix(key, "Days"))
+	default:
+		return v.kind == tree.Null
+	}
+}
+
+// convertKubeadmKind converts one of the four kubeadm kinds from v1beta1. Parts that cannot be converted stay as they are.
+func convertKubeadmKind(object *value) *value {
+	var c copier
+	node := c.toNode(object, "")
+	convert.Apply(node, "v1beta2", convert.Options{})
+	return c.toValue(node)
+}
+
+// copier turns values into YAML nodes and back. A node's Line is its place in sources, plus one.
+type copier struct{ sources []*value }
+
+var tags = map[tree.Type]string{
+	tree.Null: yaml.NodeTagNull, tree.String: yaml.NodeTagString, tree.Number: yaml.NodeTagInt, tree.Bool: yaml.NodeTagBool,
+}
+
+func (c *copier) toNode(v *value, key string) *yaml.Node {
+	if isArguments(key) {
+		v = argumentList(v)
+	}
+	c.sources = append(c.sources, v)
+	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: tags[v.kind], Value: v.text, Line: len(c.sources)}
+	switch v.kind {
+	case tree.Map:
+		node.Kind = yaml.MappingNode
+		for name, child := range v.fields {
+			node.Content = append(node.Content, &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString, Value: name}, c.toNode(child, name))
+		}
+	case tree.List:
+		node.Kind = yaml.SequenceNode
+		for _, item := range v.items {
+			node.Content = append(node.Content, c.toNode(item, ""))
+		}
+	default:
+	}
+	return node
+}
+
+func (c *copier) toValue(node *yaml.Node) *value {
+	v := &value{text: node.Value}
+	if node.Line > 0 {
+		source := c.sources[node.Line-1]
+		v.origin, v.wrongShape = source.origin, source.wrongShape
+	}
+	switch node.Kind {
+	case yaml.MappingNode:
+		v.kind, v.fields = tree.Map, make(map[string]*value, len(node.Content)/2)
+		for entry := range slices.Chunk(node.Content, 2) {
+			v.fields[entry[0].Value] = c.toValue(entry[1])
+		}
+	case yaml.SequenceNode:
+		v.kind = tree.List
+		for _, item := range node.Content {
+			v.items = append(v.items, c.toValue(item))
+		}
+	default:
+		for kind, tag := range tags {
+			if tag == node.Tag {
+				v.kind = kind
+			}
+		}
+	}
+	return v
+}
+
+// argumentList turns a v1beta1 map of arguments into a list sorted by name, as ConvertToArgs does in
+// api/bootstrap/kubeadm/v1beta2/conversion.go. The API server drops an entry whose value is null.
+func argumentList(v *value) *value {
+	if v.kind != tree.Map {
+		v.wrongShape = v.kind == tree.List
+		return v
+	}
+	list := &value{kind: tree.List, origin: v.origin}
+	for _, name := range slices.Sorted(maps.Keys(v.fields)) {
+		if argument := v.fields[name]; argument.kind != tree.Null {
+			fields := map[string]*value{"name": newString(name), "value": argument}
+			list.items = append(list.items, &value{kind: tree.Map, fields: fields, origin: argument.origin})
+		}
+	}
+	return list
+}
+
+// workerMoves lists where the fields of a v1beta1 MachineDeployment or MachinePool are in v1beta2
+// (api/core/v1beta1/conversion.go). A field without a new place is dropped.
+var workerMoves = [][2]string{
+	{"rolloutAfter", "rollout.after"},
+	{"strategy.rollingUpdate.deletePolicy", "deletion.order"},
+	{"strategy.remediation", "remediation"},
+	{"strategy", "rollout.strategy"},
+	{"machineNamingStrategy", "machineNaming"},
+	{"minReadySeconds", "template.spec.minReadySeconds"},
+	{"template.spec.nodeDrainTimeout", "template.spec.deletion.nodeDrainTimeoutSeconds"},
+	{"template.spec.nodeVolumeDetachTimeout", "template.spec.deletion.nodeVolumeDetachTimeoutSeconds"},
+	{"template.spec.nodeDeletionTimeout", "template.spec.deletion.nodeDeletionTimeoutSeconds"},
+	{"revisionHistoryLimit", ""},
+	{"progressDeadlineSeconds", ""},
+}
+
+func convertWorkers(spec *value) {
+	for _, move := range workerMoves {
+		moved := spec.take(move[0])
+		if moved == nil || move[1] == "" {
+			continue
+		}
+		if d, err := time.ParseDuration(moved.text); err == nil && strings.HasSuffix(move[0], "Timeout") {
+			moved.kind, moved.text = tree.Number, strconv.Itoa(int(d.Seconds()))
+		}
+		spec.put(move[1], moved)
+	}
+	for _, path := range []string{"template.spec.infrastructureRef", "template.spec.bootstrap.configRef"} {
+		ref := spec.get(path)
+		if ref == nil {
+			continue
+		}
+		if apiVersion := ref.take("apiVersion"); apiVersion != nil {
+			apiVersion.text, _, _ = strings.Cut(apiVersion.text, "/")
+			ref.put("apiGroup", apiVersion)
+		}
+		maps.DeleteFunc(ref.fields, func(key string, _ *value) bool { return key != "apiGroup" && key != "kind" && key != "name" })
+	}
+}
+
+// dropBootstrapDefaults removes from the KubeadmConfigSpec at path the values that Cluster API fills in before it
+// compares (ApplyPreviousKubeadmConfigDefaults in bootstrap/kubeadm/webhooks/admission).
+func dropBootstrapDefaults(object *value, path string) {
+	object.dropDefault(path+".format", "cloud-config")
+	object.dropDefault(path+".initConfiguration.nodeRegistration.imagePullPolicy", "IfNotPresent")
+	object.dropDefault(path+".joinConfiguration.nodeRegistration.imagePullPolicy", "IfNotPresent")
+	object.dropDefault(path+".joinConfiguration.discovery.file.kubeConfig.user.exec.apiVersion", "client.authentication.k8s.io/v1")
+}
+
+// prefixVersion adds the "v" that the defaulting webhooks add to the version at path.
+func prefixVersion(object *value, path string) {
+	if v := object.get(path); v != nil && v.text != "" && '0' <= v.text[0] && v.text[0] <= '9' {
+		v.text = "v" + v.text
+	}
+}
