@@ -136,3 +136,18 @@ func TestForbids(t *testing.T) {
 		"none false deleted", "none false replaces-machines", "none false unknown",
 	}, forbidden)
 }
+
+func TestCompareClassTemplate(t *testing.T) {
+	for _, c := range []struct {
+		kind, spec string
+		effect     rollout.Effect
+	}{
+		{"KubeadmConfigTemplate", "verbosity: 1", rollout.ReplacesMachines},
+		{"KubeadmConfigTemplate", "format: cloud-config", rollout.NoRollout},
+		{"KubeadmControlPlaneTemplate", "kubeadmConfigSpec: {verbosity: 1}", rollout.ReplacesMachines},
+		{"KubeadmControlPlaneTemplate", "kubeadmConfigSpec: {clusterConfiguration: {dns: {imageTag: v1.12.0}}}", rollout.NoRollout},
+	} {
+		change := rollout.CompareClassTemplate(parse(t, template(c.kind, "")), parse(t, template(c.kind, c.spec)))
+		assert.Equal(t, c.effect, change.Effect, c.spec)
+	}
+}

@@ -1,0 +1,29 @@
+package rollout
+
+import (
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+)
+
+var (
+	classWorkers = outcome{ReplacesMachines, "A ClusterClass uses this template, so Cluster API replaces the workers that get it, in every cluster of the class."}
+	classPlanes  = outcome{ReplacesMachines, "A ClusterClass uses this template, so Cluster API replaces the control plane machines in every cluster of the class."}
+)
+
+// CompareClassTemplate returns the effect of changing a template of a ClusterClass on the clusters of that class,
+// whether the template is edited in place or replaced by one of another name.
+func CompareClassTemplate(before, after *tree.Node) Change {
+	if after.Get("kind").Text() != locate.KubeadmControlPlaneTemplate {
+		return summarize(bootstrapFields(before, after, classWorkers))
+	}
+	controlPlane := func(template *tree.Node) *value {
+		object := newMap()
+		object.put("spec", stored(template).get("spec.template.spec"))
+		return object
+	}
+	change := compareControlPlane(controlPlane(before), controlPlane(after))
+	if change.Reason == allRoll.reason {
+		change.Reason = classPlanes.reason
+	}
+	return change
+}
