@@ -1,7 +1,9 @@
 package report
 
 import (
+	"bufio"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,22 +16,30 @@ var (
 	propertyEscapes = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
-// GitHub returns a workflow command of GitHub Actions for each finding, and ends with the Summary.
-func GitHub(report *engine.Report) string {
-	var out strings.Builder
+// WriteGitHub writes a GitHub Actions workflow command for each finding, and ends with the Coverage and the Summary.
+func WriteGitHub(w io.Writer, report *engine.Report) error {
+	out := bufio.NewWriter(w)
 	for i := range report.Results {
 		result := &report.Results[i]
 		var place string
 		if result.File != "" {
-			place = "file=" + Printable(propertyEscapes.Replace(repositoryPath(result.File))) + ","
+			place = "file=" + escape(propertyEscapes.Replace(repositoryPath(result.File))) + ","
 		}
 		if result.Line > 0 {
 			place += fmt.Sprintf("line=%d,col=%d,", result.Line, result.Column)
 		}
-		fmt.Fprintf(&out, "::%s %stitle=%s/%s::%s\n", level(result, "notice"), place, result.Rule, result.Code,
-			Printable(messageEscapes.Replace(result.Message())))
+		fmt.Fprintf(out, "::%s %stitle=%s/%s::%s\n", level(result, "notice"), place, result.Rule, result.Code,
+			escape(messageEscapes.Replace(result.Message())))
 	}
-	return out.String() + Summary(report) + "\n"
+	fmt.Fprintln(out, Coverage(report)+Summary(report))
+	return out.Flush()
+}
+
+// GitHub returns what WriteGitHub writes.
+func GitHub(report *engine.Report) string {
+	var out strings.Builder
+	_ = WriteGitHub(&out, report) // a Builder never fails
+	return out.String()
 }
 
 // level returns the severity or, since what was fixed is no longer a fault, a format's word for information.

@@ -58,12 +58,20 @@ type sarifNotification struct {
 }
 
 type sarifResult struct {
-	RuleID     string            `json:"ruleId"`
-	RuleIndex  int               `json:"ruleIndex"`
-	Level      string            `json:"level"`
-	Message    sarifText         `json:"message"`
-	Locations  []sarifLocation   `json:"locations,omitempty"`
-	Properties map[string]string `json:"properties"`
+	RuleID     string          `json:"ruleId"`
+	RuleIndex  int             `json:"ruleIndex"`
+	Level      string          `json:"level"`
+	Message    sarifText       `json:"message"`
+	Locations  []sarifLocation `json:"locations"`
+	Properties sarifProperties `json:"properties"`
+}
+
+type sarifProperties struct {
+	Code     string `json:"code"`
+	Effect   string `json:"effect,omitempty"`
+	Fix      string `json:"fix"`
+	Path     string `json:"path"`
+	Resource string `json:"resource"`
 }
 
 type sarifLocation struct {
@@ -74,7 +82,7 @@ type sarifLocation struct {
 		Region struct {
 			StartLine   int `json:"startLine"`
 			StartColumn int `json:"startColumn"`
-		} `json:"region,omitzero"`
+		} `json:"region"`
 	} `json:"physicalLocation"`
 }
 
@@ -95,17 +103,20 @@ func SARIF(w io.Writer, report *engine.Report, rules []*rule.Rule, version strin
 			Help: sarifText{Text: r.Page, Markdown: r.Page},
 		})
 	}
-	for i := range report.Results {
-		r := &report.Results[i]
-		run.Results = append(run.Results, sarifResult{
-			RuleID: r.Rule, RuleIndex: index[r.Rule], Level: level(r, "note"), Message: sarifMessage(r.Message()), Locations: sarifLocations(r.Position),
-			Properties: map[string]string{"code": r.Code, "resource": r.ResourceName(), "path": r.Path, "fix": r.FixKind()},
-		})
-	}
 	for _, note := range report.Notes {
 		run.Invocations[0].Notifications = append(run.Invocations[0].Notifications, sarifNotification{"note", sarifMessage(note)})
 	}
-	return writeJSON(w, sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{run}})
+	for _, skipped := range notJudged(report) {
+		run.Invocations[0].Notifications = append(run.Invocations[0].Notifications, sarifNotification{"note", sarifMessage(skipped.String())})
+	}
+	log := sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{run}}
+	return streamJSON(w, log, "results", report.Results, func(r *engine.Result) sarifResult {
+		return sarifResult{
+			RuleID: r.Rule, RuleIndex: index[r.Rule], Level: level(r, "note"), Message: sarifMessage(r.Message()),
+			Locations:  []sarifLocation{locate(r.Position)},
+			Properties: sarifProperties{Code: r.Code, Effect: r.Effect, Fix: r.FixKind(), Path: r.Path, Resource: r.ResourceName()},
+		}
+	})
 }
 
 var (
@@ -121,16 +132,15 @@ func sarifMessage(text string) sarifText {
 	return sarifText{Text: braceEscapes.Replace(text)}
 }
 
-func sarifLocations(place tree.Position) []sarifLocation {
-	if place.File == "" {
-		return nil
-	}
+// locate always returns a location, because GitHub rejects a log in which a result has none. A finding about a whole
+// file is placed at its start, and one that belongs to no file at the working directory.
+func locate(place tree.Position) sarifLocation {
 	address := url.URL{Path: repositoryPath(place.File)}
 	if filepath.IsAbs(address.Path) {
 		address.Scheme, address.Path = "file", "/"+strings.TrimPrefix(address.Path, "/")
 	}
 	var location sarifLocation
 	location.Physical.Artifact.URI = address.String()
-	location.Physical.Region.StartLine, location.Physical.Region.StartColumn = place.Line, place.Column
-	return []sarifLocation{location}
+	location.Physical.Region.StartLine, location.Physical.Region.StartColumn = max(place.Line, 1), max(place.Column, 1)
+	return location
 }

@@ -1,14 +1,18 @@
 // Package report writes what a run found, for people and for programs.
-// Text from the user's files stays text in every format.
+// Every format is written as a stream, and escapes the text that comes from the user's files.
+// The engine has already masked the secrets in a Report.
 package report
 
 import (
+	"bufio"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/redact"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
@@ -30,29 +34,40 @@ func (p painter) paint(style, text string) string {
 	return "\x1b[" + style + "m" + text + "\x1b[0m"
 }
 
-// Text returns the findings with their lines, for a person, and ends with the Summary.
-func Text(report *engine.Report, colour bool) string {
-	var out strings.Builder
+// WriteText writes the findings with their source lines, for a person, and ends with the Coverage and the Summary.
+func WriteText(w io.Writer, report *engine.Report, colour bool) error {
+	out := bufio.NewWriter(w)
 	p := painter(colour)
 	for i := range report.Results {
 		result := &report.Results[i]
-		severity := map[rule.Severity]string{rule.Error: red, rule.Warning: yellow}[result.Severity]
-		if place := position(result); place != "" {
-			out.WriteString(p.paint(bold, Printable(place)+":") + " ")
+		severity := yellow
+		if result.Severity == rule.Error {
+			severity = red
 		}
-		fmt.Fprintf(&out, "%s %s [%s/%s]\n", p.paint(severity, string(result.Severity)+":"), Printable(result.Problem), result.Rule, result.Code)
+		if place := position(result); place != "" {
+			fmt.Fprint(out, p.paint(bold, escape(place)+":"), " ")
+		}
+		fmt.Fprintf(out, "%s %s [%s/%s]\n", p.paint(severity, string(result.Severity)+":"), escape(result.Problem), result.Rule, result.Code)
 		if result.Excerpt != "" {
 			number := strconv.Itoa(result.Line)
-			before := Printable(string([]rune(result.Excerpt)[:result.ExcerptColumn-1]))
-			fmt.Fprintf(&out, "  %s %s\n", p.paint(blue, number+" |"), Printable(result.Excerpt))
-			fmt.Fprintf(&out, "  %s %s%s\n", p.paint(blue, blank(number)+" |"), blank(before), p.paint(severity, "^"))
+			before := escape(string([]rune(result.Excerpt)[:result.ExcerptColumn-1]))
+			fmt.Fprintf(out, "  %s %s\n", p.paint(blue, number+" |"), escape(result.Excerpt))
+			fmt.Fprintf(out, "  %s %s%s\n", p.paint(blue, blank(number)+" |"), blank(before), p.paint(severity, "^"))
 		}
 		if remedy := result.Remedy(); remedy != "" {
-			out.WriteString("  " + p.paint(green, Printable(remedy)) + "\n")
+			fmt.Fprintf(out, "  %s\n", p.paint(green, escape(remedy)))
 		}
-		out.WriteString("\n")
+		fmt.Fprintln(out)
 	}
-	return out.String() + p.paint(bold, Summary(report)) + "\n"
+	fmt.Fprintln(out, Coverage(report)+p.paint(bold, Summary(report)))
+	return out.Flush()
+}
+
+// Text returns what WriteText writes.
+func Text(report *engine.Report, colour bool) string {
+	var out strings.Builder
+	_ = WriteText(&out, report, colour) // a Builder never fails
+	return out.String()
 }
 
 // Lines returns one line for each finding, for a host that shows only a function's stderr.
@@ -65,7 +80,7 @@ func Lines(report *engine.Report) string {
 			state = "fixed " + state
 		}
 		where := strings.Join(strings.Fields(position(result)+" "+result.ResourceName()+" "+result.Path), " ")
-		out.WriteString(Printable(fmt.Sprintf("kubeadmend: %s: %s: %s [%s/%s]", state, where, result.Message(), result.Rule, result.Code)) + "\n")
+		out.WriteString(escape(fmt.Sprintf("kubeadmend: %s: %s: %s [%s/%s]", state, where, result.Message(), result.Rule, result.Code)) + "\n")
 	}
 	return out.String()
 }
@@ -77,30 +92,6 @@ func Notes(report *engine.Report) string {
 		out.WriteString("kubeadmend: note: " + Printable(note) + "\n")
 	}
 	return out.String()
-}
-
-// Summary counts what was fixed, held back and left.
-func Summary(report *engine.Report) string {
-	text := "No findings"
-	if n := len(report.Results); n > 0 {
-		done := fmt.Sprintf("%d fixed", report.Count(engine.Fixed))
-		if fixable := report.Count(engine.Fixable); fixable > 0 {
-			done = fmt.Sprintf("%d fixable", fixable)
-		}
-		held := fmt.Sprintf("%d held back", report.Count(engine.Held))
-		if report.Count(engine.Held) > 0 {
-			held += " as unsafe"
-		}
-		noun := "findings"
-		if n == 1 {
-			noun = "finding"
-		}
-		text = fmt.Sprintf("%d %s: %s, %s, %d left", n, noun, done, held, report.Count(engine.Left))
-	}
-	if report.OptedOut > 0 {
-		text += fmt.Sprintf("; %d opted out", report.OptedOut)
-	}
-	return text + "."
 }
 
 func position(result *engine.Result) string {
@@ -117,8 +108,11 @@ func position(result *engine.Result) string {
 // runnerMarks start a command to a CI runner anywhere in a line.
 var runnerMarks = strings.NewReplacer("##[", `##\x5b`, "##vso[", `##vso\x5b`)
 
-// Printable escapes what would let a text end its line, or steer a terminal or a CI runner.
-func Printable(text string) string {
+// Printable prepares an error or a note for printing: it masks secrets and escapes control characters.
+func Printable(text string) string { return escape(redact.Text(text)) }
+
+// escape escapes what would let a text end its line, or control a terminal or a CI runner.
+func escape(text string) string {
 	text = runnerMarks.Replace(strings.ToValidUTF8(text, string(unicode.ReplacementChar)))
 	hidden := func(r rune) bool { return r != '\t' && !unicode.IsGraphic(r) }
 	if !strings.ContainsFunc(text, hidden) {

@@ -1,0 +1,117 @@
+package redact_test
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/kubeadmend/kubeadmend/internal/redact"
+)
+
+func TestTextMasksSecrets(t *testing.T) {
+	for text, want := range map[string]string{
+		`exits on "oidc-client-secret=hunter two".`:                  `exits on "oidc-client-secret=***".`,
+		`exits on "--oidc-client-secret hunter".`:                    `exits on "--oidc-client-secret ***".`,
+		`exits on "oidc-client-secret hunter".`:                      `exits on "oidc-client-secret ***".`,
+		`exits on "oidc-client-secret:hunter".`:                      `exits on "oidc-client-secret:***".`,
+		`apiServer.extraArgs.oidc-client-secret=hunter`:              `apiServer.extraArgs.oidc-client-secret=***`,
+		`extraArgs["token=a.b"]`:                                     `extraArgs["token=***"]`,
+		`cannot read "password: hunter two" here`:                    `cannot read "password: ***" here`,
+		`got {"token":"hunter","ttl":"1h"}`:                          `got {"token":"***","ttl":"1h"}`,
+		`got {"name":"my-secret","value":"hunter"}`:                  `got {"name":"my-secret","value":"***"}`,
+		`"https://me:p/a@ss@a.example/x,https://you:pw@b.example"`:   `"https://***@a.example/x,https://***@b.example"`,
+		`see https://a.example/x?sig=hunter&b=c.`:                    `see https://a.example/x?***.`,
+		`"me:hunter@proxy.example:3128"`:                             `"***@proxy.example:3128"`,
+		`"https://discovery.etcd.io/hunter"`:                         `"https://discovery.etcd.io/***"`,
+		`"discovery=https://etcd.example/hunter"`:                    `"discovery=***"`,
+		`it is abcdef.0123456789abcdef, or ABCDEF.0123456789ABCDE`:   `it is ***, or ***`,
+		`"curl -u me:hunter -H 'Authorization: Bearer hunter' x"`:    `"curl -u *** -H 'Authorization: ***"`,
+		`run sshpass -p hunter ssh`:                                  `run sshpass -p *** ssh`,
+		`"$6$salt$hash" and ghp_hunter and eyJhbGciOiJSUzI1NiJ9.a.b`: `"***" and *** and ***`,
+		`"-----BEGIN PRIVATE KEY-----\nabc"`:                         `"***"`,
+		`"ab/c2VjcmV0IGlzIHNlY3VyZQ+x/y=="`:                          `"***"`,
+		"key " + strings.Repeat("e6a2", 16):                          `key ***`,
+	} {
+		assert.Equal(t, want, redact.Text(text))
+		assert.Equal(t, want, redact.Text(want), "a second pass changes nothing")
+	}
+}
+
+func TestTextKeepsOrdinaryMessages(t *testing.T) {
+	for _, text := range []string{
+		`kubeadm refuses the token: it must have two parts. Run "kubeadm token generate".`,
+		`The kubelet's --token flag is ignored, and "token-auth-file" isn't read.`,
+		`secrets/my-secret.yaml:3:4: spec.discovery.bootstrapToken.token: must be a string`,
+		`append "ServiceAccountTokenNodeBinding=true" or "anonymous-auth=false" or "tls-private-key=/etc/a.key"`,
+		`"TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256", "CSIMigrationvSphereComplete", "TOKEN=${TOKEN}"`,
+		`"registry.example/a:v1@sha256:` + strings.Repeat("e6a2", 16) + `" at https://10.0.0.1:2379,https://[::1]:2379/a`,
+	} {
+		assert.Equal(t, text, redact.Text(text))
+	}
+}
+
+// In these cases, ‸ is the place of the finding.
+func TestExcerpt(t *testing.T) {
+	long := strings.Repeat("x", 130)
+	for source, want := range map[string]string{
+		"a: b\r\n  é: ‸c # why\r\nd: e":                                       "  é: ‸c # why",
+		"\ufeffa: ‸b":                                                         "a: ‸b",
+		"- {name: v, value: ‸2}":                                              "- {name: v, value: ‸2}",
+		"- name: my-token\n  value: x\n- name: v\n  value: ‸2":                "  value: ‸2",
+		"bootstrapToken:\n  ‸apiServerEndpoint: a:6443":                       "  ‸apiServerEndpoint: a:6443",
+		"taints: [{key: ‸gpu01x, effect: NoSchedule}]":                        "taints: [{key: ‸gpu01x, effect: NoSchedule}]",
+		"- envsubst < ‸/run/kubeadm/a.yaml | sed -i 's/a/b/' -":               "- envsubst < ‸/run/kubeadm/a.yaml | sed -i 's/a/b/' -",
+		"content: |\n  cat ‸/run/a":                                           "  cat ‸/run/a",
+		"‸token: hunter, two # old: hunter":                                   "‸token: ***",
+		"token: 'hun‸ter''s' ":                                                "token: '‸***' ",
+		"token: ‸12345":                                                       "token: ‸***",
+		"token: &a hunter‸":                                                   "token: &a ***‸",
+		"passwd: >-\n  one\n  ‸two\nb: c":                                     "‸***",
+		"my-secret:\n- ‸hunter":                                               "‸***",
+		"‸my-secret: [one, two]":                                              "‸my-secret: [***]",
+		"{certificateKey: hunter, ‸b: c}":                                     "{certificateKey: ***, ‸b: c}",
+		`{"secret":"hun\"ter",‸"b":"c"}`:                                      `{"secret":"***",‸"b":"c"}`,
+		"- name: my-secret\n  # why\n  value: ‸12345":                         "  value: ‸***",
+		"- value: ‸12345\n  name: my-secret":                                  "- value: ‸***",
+		"- name: discovery\n  value: ‸https://a.example/b":                    "  value: ‸***",
+		"- op: add\n  path: /a/my-secret\n  ‸vaule: hunter":                   "  ‸vaule: ***",
+		"[{name: my-secret, value: x}, {name: v, value: ‸2}]":                 "[{name: my-secret, value: ***}, {name: v, value: ‸2}]",
+		"- {path: /a, content: hunter, permissions: ‸644}":                    "- {path: /a, content: ***, permissions: ‸644}",
+		`args: ["--token", "hunter", ‸"--v=2"]`:                               `args: ["--token", "***", ‸"--v=2"]`,
+		"- --token\n- ‸hunter":                                                "- ‸***",
+		"curl -u \\\n  me:hunter -o ‸/run/a":                                  "  *** -o ‸/run/a",
+		"- curl -u me:hunter -o ‸/run/a https://a.example/x":                  "- curl -u *** -o ‸/run/a https://a.example/x",
+		"- DB_PASS='a b' X=hunter2 run ‸/run/a":                               "- DB_PASS='***' X=*** *** ‸/run/a",
+		"- echo 'root:a;b' | chpasswd; cat ‸/run/a":                           "- echo '***' | chpasswd; cat ‸/run/a",
+		"- tool -phunter2 ‸/run/a":                                            "- tool -p*** ‸/run/a",
+		"- sed -i 's|TOKEN|hunter|' ‸/run/a":                                  "- sed -i '***' ‸/run/a",
+		"‸v: 2 # the password is hunter":                                      "‸v: 2 # *** *** *** ***",
+		"- run --password=" + long + " ‸/run/a":                               "*** ‸/run/a",
+		"- get ‸/run/a /" + long[:90] + " https://me:" + long + "@a.example/": "- get ‸/run/a /" + long[:90] + " https://***",
+	} {
+		before, after, _ := strings.Cut(source, "‸")
+		text, column := redact.Excerpt([]byte(before+after), len(before))
+		runes := []rune(text)
+		assert.Equal(t, want, string(runes[:column-1])+"‸"+string(runes[column-1:]), source)
+	}
+}
+
+func FuzzExcerpt(f *testing.F) {
+	f.Add("- name: a-secret\n  value: 'é' # https://a:b@c/?d\n- curl -u \"a:b\" --token=c {password: [d]}", 20)
+	f.Fuzz(func(t *testing.T, source string, offset int) {
+		redact.Text(source)
+		text, column := redact.Excerpt([]byte(source), min(max(offset, 0), len(source)))
+		require.True(t, utf8.ValidString(text))
+		require.NotContains(t, text, "\n")
+		require.True(t, column >= 1 && column <= utf8.RuneCountInString(text)+1)
+	})
+}
+
+func BenchmarkText(b *testing.B) {
+	for b.Loop() {
+		redact.Text(`kube-apiserver gets "feature-gates" 2 times, and v1beta2 refuses a repeated name. Applied fix: join them as "A=true,B=false".`)
+	}
+}

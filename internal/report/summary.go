@@ -1,0 +1,91 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kubeadmend/kubeadmend/internal/engine"
+)
+
+// skipped is one reason why something could not be judged.
+type skipped struct {
+	Reason string `json:"reason"`
+	Count  int    `json:"count"`
+}
+
+func (s skipped) String() string { return fmt.Sprintf("Not checked (%d): %s", s.Count, s.Reason) }
+
+func notJudged(report *engine.Report) []skipped {
+	all := []skipped{}
+	for _, reason := range slices.Sorted(maps.Keys(report.NotJudged)) {
+		all = append(all, skipped{reason, report.NotJudged[reason]})
+	}
+	return all
+}
+
+// Coverage returns lines that say what was read and what could not be judged, so that "No findings" is not mistaken
+// for "everything was checked".
+func Coverage(report *engine.Report) string {
+	found := report.Found
+	var parts []string
+	for _, kind := range []struct {
+		count int
+		noun  string
+	}{
+		{found.ControlPlanes, "control plane"}, {found.WorkerConfigs, "worker template"}, {found.Classes, "ClusterClass"},
+		{found.KindConfigs, "kind config"}, {found.KubeadmDocs, "kubeadm document"}, {found.Pods, "component container"},
+		{found.Overlays, "overlay"},
+	} {
+		if kind.count > 0 {
+			parts = append(parts, counted(kind.count, kind.noun))
+		}
+	}
+	if parts == nil {
+		parts = []string{"nothing to check"}
+	}
+	var text string
+	if found.Files > 0 { // a function is given resources, not files
+		text = fmt.Sprintf("Read %s and found %s.\n", counted(found.Files, "file"), strings.Join(parts, ", "))
+	}
+	for _, skipped := range notJudged(report) {
+		text += escape(skipped.String()) + "\n"
+	}
+	return text
+}
+
+// Summary counts what was fixed, held back and left. It is the last line of a report, and scripts parse it.
+func Summary(report *engine.Report) string {
+	text := "No findings"
+	if n := len(report.Results); n > 0 {
+		done := fmt.Sprintf("%d fixed", report.Count(engine.Fixed))
+		if fixable := report.Count(engine.Fixable); fixable > 0 {
+			done = fmt.Sprintf("%d fixable", fixable)
+		}
+		held := fmt.Sprintf("%d held back", report.Count(engine.Held))
+		if report.Count(engine.Held) > 0 && !slices.ContainsFunc(report.Results, heldForAnotherReason) {
+			held += " as unsafe"
+		}
+		text = fmt.Sprintf("%s: %s, %s, %d left", counted(n, "finding"), done, held, report.Count(engine.Left))
+	}
+	if report.OptedOut > 0 {
+		text += fmt.Sprintf("; %d opted out", report.OptedOut)
+	}
+	return text + "."
+}
+
+func heldForAnotherReason(result engine.Result) bool {
+	return result.Outcome == engine.Held && result.HeldBecause != ""
+}
+
+func counted(count int, noun string) string {
+	switch {
+	case count == 1:
+	case strings.HasSuffix(noun, "s"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", count, noun)
+}
