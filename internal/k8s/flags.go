@@ -1,5 +1,5 @@
-// Package k8s is what we know of each component's flags and feature gates. The knowledge is the tables under
-// data/, which docs/versions.md describes.
+// Package k8s looks up the flags, feature gates and kubeadm API versions of each Kubernetes release, in the tables under
+// data/. docs/versions.md describes them.
 package k8s
 
 import "strings"
@@ -29,7 +29,7 @@ type Repeat string
 const (
 	Unknown    Repeat = ""
 	LastWins   Repeat = "last-wins"
-	URLs       Repeat = "urls"        // the last wins, unless it is one URL that the earlier list holds
+	URLs       Repeat = "urls"        // the last wins, unless it is one URL that the earlier list contains
 	List       Repeat = "list"        // comma-separated lists add up
 	Map        Repeat = "map"         // comma-separated pairs merge, and a later key wins
 	Array      Repeat = "array"       // each occurrence is one element

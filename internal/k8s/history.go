@@ -7,7 +7,8 @@ import (
 	"time"
 )
 
-// Versioned returns the components whose flags and gates the tables follow through the releases.
+// Versioned returns the components whose flags and gates were measured in each release up to LastMeasured. The tables
+// also have the flags of kube-proxy, from source.
 func Versioned() []Component { return []Component{APIServer, ControllerManager, Scheduler, Kubelet} }
 
 // Span is the minor versions that take a name.
@@ -26,7 +27,8 @@ func parseMinor(cell string) int {
 	if cell == "" {
 		return 0
 	}
-	minor, _ := strconv.Atoi(strings.TrimPrefix(cell, "1."))
+	_, digits, _ := strings.Cut(cell, ".")
+	minor, _ := strconv.Atoi(digits)
 	return minor
 }
 

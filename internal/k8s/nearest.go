@@ -48,13 +48,15 @@ var flagSpellings = sync.OnceValue(func() map[Component][]spelling {
 	return spellings
 })
 
-var gateSpellings = sync.OnceValue(func() []spelling {
+var gateSpellings = sync.OnceValue(func() []spelling { return spellGates(Gates()) })
+
+func spellGates(gates []Gate) []spelling {
 	var spellings []spelling
-	for _, gate := range Gates() {
+	for _, gate := range gates {
 		spellings = append(spellings, spell(gate.Name, gate.Span))
 	}
 	return spellings
-})
+}
 
 func nearest(known []spelling, name string, minor int) Near {
 	const maxEdits, lettersPerEdit, longName = 4, 4, 12

@@ -13,11 +13,17 @@ var (
 	flagTable table
 	//go:embed data/gates.tsv
 	gateTable table
+	//go:embed data/releases.tsv
+	releaseTable table
+	//go:embed data/kubeadm-gates.tsv
+	kubeadmGateTable table
+	//go:embed data/etcd-flags.tsv
+	etcdFlagTable table
 	//go:embed data/kubelet-fields.tsv
 	kubeletFieldTable table
 )
 
-// table is tab-separated text: a header, and then rows. It is searched where it lies, so a run pays nothing to load it.
+// table is tab-separated text: a header, and then rows. Lookups use binary search on the text, so a run pays nothing to load it.
 type table string
 
 // row is the cells of one line.

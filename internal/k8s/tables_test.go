@@ -12,7 +12,7 @@ import (
 )
 
 func TestTablesAreSortedAndComplete(t *testing.T) {
-	for _, table := range []table{repeatTable, flagTable, gateTable} {
+	for _, table := range []table{repeatTable, flagTable, gateTable, releaseTable, kubeadmGateTable, etcdFlagTable} {
 		lines := slices.Collect(strings.Lines(string(table)))
 		assert.True(t, slices.IsSorted(lines[1:]), "sort the rows under %q with LC_ALL=C sort", lines[0])
 		for _, line := range lines {
@@ -55,7 +55,7 @@ func TestRowsThatRestOnSourceSaySo(t *testing.T) {
 		return "measured"
 	}
 	for _, r := range parseAll(flagTable, func(r row) row { return r }) {
-		if flag := parseHistory(r); !flag.WindowsOnly {
+		if flag := parseHistory(r); !flag.WindowsOnly && flag.Component != Proxy {
 			assert.Equal(t, want(flag.Span, 0), r[5], flag.Name)
 		}
 	}
@@ -64,6 +64,27 @@ func TestRowsThatRestOnSourceSaySo(t *testing.T) {
 		assert.Equal(t, want(gate.Span, gate.LockedFrom), r[5], gate.Name)
 		assert.True(t, FirstCovered <= gate.First && gate.First <= LastCovered && gate.Last < LastCovered, gate.Name)
 		assert.Equal(t, gate.LockedFrom == 0, r[4] == "", gate.Name)
+	}
+}
+
+func TestKubeadmReads(t *testing.T) {
+	for api, want := range map[string]Span{"v1beta2": {15, 26}, "v1beta3": {22, 36}, "v1beta4": {31, 0}, "v1beta9": {}} {
+		span, _ := KubeadmAPI(api)
+		assert.Equal(t, want, span, api)
+	}
+	assert.True(t, KubeadmReads("v1beta3", ParseVersion("1.36.8")))
+	assert.True(t, KubeadmReads("v1beta3", Version{}))
+	assert.False(t, KubeadmReads("v1beta3", ParseVersion("1.37")))
+	assert.False(t, KubeadmReads("v1beta3", ParseVersion("1.99")), "what was removed stays removed")
+	assert.False(t, KubeadmReads("v1beta4", ParseVersion("1.30")))
+}
+
+func TestEtcdVersions(t *testing.T) {
+	for minor, want := range map[int]int{28: 0, 33: 5, 34: 6, 37: 7, 99: 0} {
+		assert.Equal(t, want, DefaultEtcd(minor), minor)
+	}
+	for tag, want := range map[string]int{"3.6.5-0": 6, "v3.5.21": 5, "v3.5.12_vmware.1": 5, "latest": 0, "${TAG}": 0, "13.5.0": 0} {
+		assert.Equal(t, want, ParseEtcdTag(tag), tag)
 	}
 }
 

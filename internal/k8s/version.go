@@ -7,12 +7,11 @@ import (
 	"strconv"
 )
 
-// The Kubernetes 1.x releases that the tables of flags and gates cover. What they say of those after LastMeasured
-// rests on source alone.
+// The tables cover the Kubernetes 1.x releases from FirstCovered to LastCovered. What they say about those after
+// LastMeasured comes from source alone.
 const (
 	FirstCovered = 29
 	LastMeasured = 34
-	LastCovered  = 37
 )
 
 // Version is a Kubernetes 1.x version. The zero value is an unknown version.
