@@ -1,0 +1,185 @@
+package overlay
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+)
+
+// MaxResources is how many documents and kustomizations one build may load. kustomize takes quadratic time.
+const MaxResources = 5000
+
+// Overlay is a kustomization with everything that it loads, directly or through others.
+type Overlay struct {
+	Dir string
+	// Files has every file that the build loads. For an overlay that cannot be built, it has those that could be found.
+	Files map[string]Role
+
+	repo           *Repo
+	top            *kustomization
+	kustomizations []*kustomization
+}
+
+// Overlays returns the top-level kustomizations, which no other one uses, in the order of their paths. A Component is
+// never one of them. It reads only the kustomizations and their plugins' configs.
+func (r *Repo) Overlays() []*Overlay {
+	var all []*Overlay
+	used := map[*kustomization]bool{}
+	for _, dir := range r.kustomizationDirs() {
+		if o := r.Overlay(dir); o != nil && !o.top.isComponent() && !used[o.top] {
+			all = append(all, o)
+			for _, k := range o.kustomizations[1:] { // never the first, so that one member of a cycle remains
+				used[k] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(all, func(o *Overlay) bool { return used[o.top] })
+}
+
+// Overlay returns the kustomization in a directory, top-level or not, or nil if there is none.
+func (r *Repo) Overlay(dir string) *Overlay {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	top := r.load(dir, 0)
+	if top == nil {
+		return nil
+	}
+	o := &Overlay{Dir: dir, Files: map[string]Role{}, repo: r, top: top, kustomizations: []*kustomization{top}}
+	seen := map[*kustomization]bool{top: true}
+	for i := 0; i < len(o.kustomizations); i++ {
+		for _, u := range o.kustomizations[i].uses {
+			if u.dir != nil && !seen[u.dir] {
+				seen[u.dir], o.kustomizations = true, append(o.kustomizations, u.dir)
+			}
+			if role := o.Files[u.path]; u.dir == nil && (role == 0 || u.role < role) {
+				o.Files[u.path] = u.role
+			}
+		}
+	}
+	return o
+}
+
+// kustomizationDirs returns every directory that has a kustomization file.
+func (s *storage) kustomizationDirs() []string {
+	var dirs []string
+	names := konfig.RecognizedKustomizationFileNames()
+	for _, m := range s.mounts {
+		// A directory that cannot be listed is passed over, so the walk cannot fail.
+		_ = fs.WalkDir(m.fsys, ".", func(name string, entry fs.DirEntry, _ error) error {
+			switch {
+			case entry == nil:
+			case entry.IsDir() && name != "." && m.ignores(name):
+				return fs.SkipDir
+			case slices.Contains(names, entry.Name()):
+				dirs = append(dirs, filepath.Join(m.dir, path.Dir(name)))
+			}
+			return nil
+		})
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
+}
+
+// ignores reports whether a directory is not searched for kustomizations. A build may still load files from it.
+func (m mount) ignores(name string) bool {
+	switch path.Base(name) {
+	case ".git", "node_modules":
+		return true
+	case "vendor":
+		_, err := fs.Lstat(m.fsys, name+"/modules.txt")
+		return err == nil
+	}
+	return m.dir == "/" && (name == "proc" || name == "sys" || name == "dev")
+}
+
+// Uses reports whether the overlay loads a file that lies at or under one of the paths.
+func (o *Overlay) Uses(paths ...string) bool {
+	for file := range o.Files {
+		if slices.ContainsFunc(paths, func(dir string) bool { return Within(file, dir) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// Contains reports whether match accepts the contents of one of the overlay's files.
+func (o *Overlay) Contains(match func(text []byte) bool) bool {
+	for file := range o.Files {
+		if match(o.repo.file(file).data) {
+			return true
+		}
+	}
+	return false
+}
+
+// Bases returns the directories of the overlay's kustomizations and Components, its own first.
+func (o *Overlay) Bases() []string {
+	dirs := make([]string, len(o.kustomizations))
+	for i, k := range o.kustomizations {
+		dirs[i] = k.dir
+	}
+	return dirs
+}
+
+// RunsKubeadmend reports whether the overlay, or something that it uses, lists kubeadmend under transformers.
+// Builds leave that transformer out.
+func (o *Overlay) RunsKubeadmend() bool {
+	return slices.ContainsFunc(o.kustomizations, func(k *kustomization) bool { return k.mends })
+}
+
+// check returns why the overlay must not be handed to kustomize, or nil.
+func (o *Overlay) check() *Error {
+	var first *Error
+	for _, k := range o.kustomizations {
+		if k.err != nil && (first == nil || k.err.Cycle && !first.Cycle) {
+			first = k.err
+		}
+	}
+	if first != nil {
+		return first
+	}
+	for _, path := range slices.Sorted(maps.Keys(o.Files)) {
+		file := o.repo.file(path)
+		if file.err != nil {
+			return &Error{Position: file.position(nil, -1), Reason: "it loads a file that " + file.err.Error()}
+		}
+		if o.Files[path] == Data {
+			continue
+		}
+		if err := file.checkYAML(); err != nil {
+			return err
+		}
+	}
+	if o.size(o.top, map[*kustomization]int{}) > MaxResources {
+		return o.failure(fmt.Sprintf("it loads more than the limit of %d resources", MaxResources))
+	}
+	return nil
+}
+
+func (o *Overlay) failure(reason string) *Error {
+	err := &Error{Reason: reason}
+	err.File = o.top.source.path
+	return err
+}
+
+// size counts the documents and kustomizations of a build, each as often as it is loaded, up to just past the limit.
+func (o *Overlay) size(k *kustomization, known map[*kustomization]int) int {
+	if known[k] > 0 {
+		return known[k]
+	}
+	total := 1
+	for _, u := range slices.Concat(k.resources, k.components) {
+		if u.dir != nil {
+			total += o.size(u.dir, known)
+		} else {
+			total += len(o.repo.file(u.path).objects())
+		}
+	}
+	known[k] = min(total, MaxResources+1)
+	return known[k]
+}
