@@ -1,6 +1,9 @@
 package redact_test
 
 import (
+	"encoding/base64"
+	"encoding/hex"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -8,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kubeadmend/kubeadmend/internal/mendtest"
 	"github.com/kubeadmend/kubeadmend/internal/redact"
 )
 
@@ -46,11 +50,33 @@ func TestTextKeepsOrdinaryMessages(t *testing.T) {
 		`The kubelet's --token flag is ignored, and "token-auth-file" isn't read.`,
 		`secrets/my-secret.yaml:3:4: spec.discovery.bootstrapToken.token: must be a string`,
 		`append "ServiceAccountTokenNodeBinding=true" or "anonymous-auth=false" or "tls-private-key=/etc/a.key"`,
+		`open /tmp/TestCopyToNamesATargetThatCannotBeWritten1234567890/001/absent: no such file`,
 		`"TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256", "CSIMigrationvSphereComplete", "TOKEN=${TOKEN}"`,
 		`"registry.example/a:v1@sha256:` + strings.Repeat("e6a2", 16) + `" at https://10.0.0.1:2379,https://[::1]:2379/a`,
 	} {
 		assert.Equal(t, text, redact.Text(text))
 	}
+}
+
+func TestTextKeepsEveryFlagAndGateName(t *testing.T) {
+	for _, table := range []string{"flags.tsv", "gates.tsv", "kubelet-fields.tsv"} {
+		for _, name := range strings.Fields(mendtest.Read(t, "../k8s/data", table)) {
+			assert.Equal(t, name, redact.Text(name))
+		}
+	}
+}
+
+func TestTextMasksNearlyAllUnnamedKeys(t *testing.T) {
+	random, shown := rand.NewChaCha8([32]byte{1}), 0
+	for range 1000 {
+		key := make([]byte, 32)
+		_, _ = random.Read(key) // never fails
+		assert.Equal(t, redact.Mask, redact.Text(hex.EncodeToString(key)))
+		if len(redact.Text(base64.StdEncoding.EncodeToString(key))) > 22 {
+			shown++
+		}
+	}
+	assert.Less(t, shown, 20, "keys of which half is shown")
 }
 
 // In these cases, ‸ is the place of the finding.

@@ -14,6 +14,8 @@ func (s *scanner) findShapes(start, end int) {
 			i = s.findToken(text, i) - 1
 		case c == ':' && strings.HasPrefix(text[i:], "://"):
 			s.findURLSecrets(text, i+len("://"))
+		case c == '=' && !isAlnum(at(text, i+1)) && looksRandom(text[base64Start(text, i):i]): // padded base64
+			s.hide(base64Start(text, i), skip(text, i, "="))
 		case c == '@':
 			s.findPassword(text, i)
 		case c == '$' && isPasswordHash(text[i:]):
@@ -37,20 +39,25 @@ func (s *scanner) findToken(text string, start int) int {
 	case (end-start >= 16 || end-start <= 6 && isName(at(text, end))) && hasAnyPrefix(text[start:], tokenPrefixes):
 		end = run(text, start, isName)
 	case looksRandom(text[start:end]) && !strings.HasSuffix(text[:start], "sha256:"):
-		isBase64 := func(c byte) bool { return isAlnum(c) || c == '+' || c == '/' }
-		first := start
-		for first > 0 && isBase64(text[first-1]) {
-			first--
-		}
+		first := base64Start(text, start)
 		if before := at(text, first-1); text[first] != '/' && before != '.' && before != '-' { // not part of a path or a URL
-			start = first
+			start, end = first, run(text, end, isBase64)
 		}
-		end = skip(text, run(text, end, isBase64), "=")
+		end = skip(text, end, "=")
 	default:
 		return end
 	}
 	s.hide(start, end)
 	return end
+}
+
+func isBase64(c byte) bool { return isAlnum(c) || c == '+' || c == '/' }
+
+func base64Start(text string, i int) int {
+	for i > 0 && isBase64(text[i-1]) {
+		i--
+	}
+	return i
 }
 
 // isBootstrapSecret reports whether a word is the second half of a bootstrap token, give or take a typing mistake.
@@ -61,20 +68,30 @@ func isBootstrapSecret(word string) bool {
 	return len(word) >= 12 && strings.ContainsAny(word, "0123456789") && (word == strings.ToLower(word) || word == strings.ToUpper(word))
 }
 
-// looksRandom reports whether letters and digits are key material rather than a name. In hex and base64, digits,
-// capitals and small letters alternate far more often than in CamelCase.
+// looksRandom reports whether letters and digits are key material rather than a name. In a CamelCase name, digits
+// stay together and most letters are in runs of small ones.
 func looksRandom(word string) bool {
 	if len(word) < 16 {
 		return false
 	}
-	changes := 0
-	for i := 1; i < len(word); i++ {
-		if a, b := word[i-1], word[i]; isDigit(a) != isDigit(b) || isLower(a) && isUpper(b) {
-			changes++
+	var letters, inRuns, caseChanges, digitChanges int
+	for i := range len(word) {
+		before, c := at(word, i-1), word[i]
+		if isLetter(c) {
+			letters++
+		}
+		if isLower(c) && (isLower(before) || isLower(at(word, i+1))) {
+			inRuns++
+		}
+		if isLower(before) && isUpper(c) {
+			caseChanges++
+		}
+		if i > 0 && isDigit(before) != isDigit(c) {
+			digitChanges++
 		}
 	}
-	isHex := skip(word, 0, "0123456789abcdefABCDEF") == len(word)
-	return isHex || changes*4 > len(word) || len(word) >= 32 && changes*6 > len(word) && strings.ContainsAny(word, "0123456789")
+	isHex := letters > 0 && skip(word, 0, "0123456789abcdefABCDEF") == len(word)
+	return isHex || digitChanges >= 6 || digitChanges*4 >= len(word) || inRuns*2 < letters && (caseChanges+digitChanges)*5 > len(word)
 }
 
 // isPasswordHash reports whether the text starts with a hash in the format of crypt(3), such as $6$salt$hash.
