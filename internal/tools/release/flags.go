@@ -31,6 +31,8 @@ func flagNames[N ast.Node](code []N, files goFiles) map[string]bool {
 	each(code, func(call *ast.CallExpr) {
 		var argument ast.Expr
 		switch function := lastName(call.Fun); {
+		case function == "AddFlag" && len(call.Args) == 2: // etcd's feature gates
+			argument = call.Args[1]
 		case len(call.Args) < 3:
 			return
 		case definesVariable.MatchString(function):
@@ -107,11 +109,10 @@ func (t tables) recordEtcd(fetch fetcher, minor int) error {
 	}
 	command, commandErr := parseFiles(module, "etcdmain/config.go")
 	library, libraryErr := parseFiles(module, "embed/config.go")
-	gates, _ := parseFiles(module, "features/*.go") // 3.5 has no feature gates
 	if err := errors.Join(commandErr, libraryErr); err != nil {
 		return err
 	}
-	files := slices.Concat(command, library, gates)
+	files := slices.Concat(command, library)
 	names := flagNames(files, files)
 	maps.DeleteFunc(names, func(name string, _ bool) bool { return name == computed+"f" }) // the loop over ignored
 	for _, element := range elements(files.value("ignored")) {
