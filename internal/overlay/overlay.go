@@ -1,18 +1,25 @@
 package overlay
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"maps"
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/api/konfig"
 )
 
-// MaxResources is how many documents and kustomizations one build may load. kustomize takes quadratic time.
-const MaxResources = 5000
+// kustomize takes quadratic time in the number of resources.
+const (
+	// MaxResources is how many documents and kustomizations one build may load.
+	MaxResources = 5000
+	// largeList is the number of documents from which a kustomization that only lists resources is taken apart.
+	largeList = 200
+)
 
 // Overlay is a kustomization with everything that it loads, directly or through others.
 type Overlay struct {
@@ -26,7 +33,8 @@ type Overlay struct {
 }
 
 // Overlays returns the top-level kustomizations, which no other one uses, in the order of their paths. A Component is
-// never one of them. It reads only the kustomizations and their plugins' configs.
+// never one of them. A large kustomization that only lists resources, such as the root of a fleet, changes none of
+// them: the kustomizations that it lists take its place, and the files that it lists belong to no overlay.
 func (r *Repo) Overlays() []*Overlay {
 	var all []*Overlay
 	used := map[*kustomization]bool{}
@@ -38,7 +46,29 @@ func (r *Repo) Overlays() []*Overlay {
 			}
 		}
 	}
-	return slices.DeleteFunc(all, func(o *Overlay) bool { return used[o.top] })
+	all = slices.DeleteFunc(all, func(o *Overlay) bool { return used[o.top] })
+	var tops []*Overlay
+	listed := map[*kustomization]bool{}
+	for i := 0; i < len(all); i++ {
+		if !all[i].isLargeList() {
+			tops = append(tops, all[i])
+			continue
+		}
+		for _, u := range all[i].top.resources {
+			if u.dir != nil && !listed[u.dir] {
+				listed[u.dir], all = true, append(all, r.Overlay(u.path))
+			}
+		}
+	}
+	slices.SortFunc(tops, func(a, b *Overlay) int { return strings.Compare(a.Dir, b.Dir) })
+	return tops
+}
+
+func (o *Overlay) isLargeList() bool {
+	if o.top.err != nil || !o.top.onlyLists() || o.refusal() != nil && o.refusal().Cycle {
+		return false
+	}
+	return o.size(func(file *source) int { return 1 + bytes.Count(file.data, []byte("\n---")) }) > largeList
 }
 
 // Overlay returns the kustomization in a directory, top-level or not, or nil if there is none.
@@ -132,16 +162,21 @@ func (o *Overlay) RunsKubeadmend() bool {
 	return slices.ContainsFunc(o.kustomizations, func(k *kustomization) bool { return k.mends })
 }
 
-// check returns why the overlay must not be handed to kustomize, or nil.
-func (o *Overlay) check() *Error {
+// refusal returns the first error in the overlay's kustomizations, or nil. A cycle comes before any other.
+func (o *Overlay) refusal() *Error {
 	var first *Error
 	for _, k := range o.kustomizations {
 		if k.err != nil && (first == nil || k.err.Cycle && !first.Cycle) {
 			first = k.err
 		}
 	}
-	if first != nil {
-		return first
+	return first
+}
+
+// check returns why the overlay must not be handed to kustomize, or nil.
+func (o *Overlay) check() *Error {
+	if err := o.refusal(); err != nil {
+		return err
 	}
 	for _, path := range slices.Sorted(maps.Keys(o.Files)) {
 		file := o.repo.file(path)
@@ -155,7 +190,7 @@ func (o *Overlay) check() *Error {
 			return err
 		}
 	}
-	if o.size(o.top, map[*kustomization]int{}) > MaxResources {
+	if o.size(func(file *source) int { return len(file.objects()) }) > MaxResources {
 		return o.failure(fmt.Sprintf("it loads more than the limit of %d resources", MaxResources))
 	}
 	return nil
@@ -168,18 +203,23 @@ func (o *Overlay) failure(reason string) *Error {
 }
 
 // size counts the documents and kustomizations of a build, each as often as it is loaded, up to just past the limit.
-func (o *Overlay) size(k *kustomization, known map[*kustomization]int) int {
-	if known[k] > 0 {
+func (o *Overlay) size(documentsIn func(*source) int) int {
+	known := map[*kustomization]int{}
+	var size func(k *kustomization) int
+	size = func(k *kustomization) int {
+		if known[k] > 0 {
+			return known[k]
+		}
+		known[k] = 1 // ends a cycle
+		for _, u := range slices.Concat(k.resources, k.components) {
+			switch {
+			case u.dir != nil:
+				known[k] = min(known[k]+size(u.dir), MaxResources+1)
+			case u.path != "":
+				known[k] += documentsIn(o.repo.file(u.path))
+			}
+		}
 		return known[k]
 	}
-	total := 1
-	for _, u := range slices.Concat(k.resources, k.components) {
-		if u.dir != nil {
-			total += o.size(u.dir, known)
-		} else {
-			total += len(o.repo.file(u.path).objects())
-		}
-	}
-	known[k] = min(total, MaxResources+1)
-	return known[k]
+	return size(o.top)
 }

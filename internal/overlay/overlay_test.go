@@ -83,6 +83,15 @@ func TestOverlaysAreTheTopLevelKustomizations(t *testing.T) {
 	}
 }
 
+func TestLargeListIsTakenApart(t *testing.T) {
+	for count, want := range map[int][]string{3: {"/repo"}, largeList: {"/repo/base", "/repo/prod"}} {
+		assert.Equal(t, want, dirsOf(repoOf(files{
+			"kustomization.yaml": "resources: [prod, base, many.yaml]", "many.yaml": strings.Repeat(workers+"---\n", count),
+			"prod/kustomization.yaml": "resources: [../base]\nnamespace: prod",
+		}).Overlays()))
+	}
+}
+
 func TestWithReplacesContentsInOneViewOnly(t *testing.T) {
 	repo := repoOf(files{"prod/kustomization.yaml": "resources: [../base]\nnamePrefix: a-\n"})
 	changed := built(t, repo.With(map[string][]byte{
@@ -132,7 +141,7 @@ func TestWhatIsNotBuilt(t *testing.T) {
 	for i := 1; i < 40; i++ {
 		bomb += fmt.Sprintf("a%d: &a%d [*a%d, *a%[3]d]\n", i, i, i-1)
 	}
-	doubling := files{"prod/kustomization.yaml": "resources: [../base, ../0]", "40/kustomization.yaml": "resources: [../base]"}
+	doubling := files{"prod/kustomization.yaml": "resources: [../base, ../0]\nnamePrefix: a", "40/kustomization.yaml": "resources: [../base]"}
 	for i := range 40 {
 		doubling[fmt.Sprint(i, "/kustomization.yaml")] = fmt.Sprintf("resources: [../%d, ../%[1]d]", i+1)
 	}

@@ -165,3 +165,14 @@ func writeFolder(folder string, items iter.Seq[string]) ([]string, error) {
 	}
 	return files, err
 }
+
+// writeFiles writes each text under its name in a folder.
+func writeFiles(folder string, texts map[string]string) error {
+	for name, text := range texts {
+		path := filepath.Join(folder, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

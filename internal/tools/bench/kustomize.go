@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -12,15 +11,8 @@ import (
 
 // underKustomize measures whole builds of one base: alone, with committed patches, and with a function.
 func (b *bench) underKustomize(n, every int) error {
-	binary, err := filepath.Abs(b.binary)
-	if err != nil {
-		return err
-	}
 	folder := filepath.Join(b.folder, "kustomize")
-	write := func(name, text string) error {
-		path := filepath.Join(folder, name)
-		return errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644))
-	}
+	write := func(name, text string) error { return writeFiles(folder, map[string]string{name: text}) }
 	withFunction := func(name, program string) error {
 		return errors.Join(write(name+"/kustomization.yaml", "resources: [../base]\ntransformers: [mend.yaml]\n"),
 			write(name+"/mend.yaml", "apiVersion: kubeadmend.dev/v1\nkind: Mend\nmetadata:\n  name: mend\n  annotations:\n"+
@@ -28,11 +20,11 @@ func (b *bench) underKustomize(n, every int) error {
 	}
 	if err := errors.Join(
 		write("base/all.yaml", strings.Join(slices.Collect(resources(n, every)), "---\n")), write("base/kustomization.yaml", "resources: [all.yaml]\n"),
-		write("patched/kustomization.yaml", "resources: [../base]\ncomponents: [mend]\n"), withFunction("cat", "cat"), withFunction("function", binary),
+		write("patched/kustomization.yaml", "resources: [../base]\ncomponents: [mend]\n"), withFunction("cat", "cat"), withFunction("function", b.binary),
 	); err != nil {
 		return err
 	}
-	patches, err := exec.Command(binary, "patches", filepath.Join(folder, "base")).Output()
+	patches, err := exec.Command(b.binary, "patches", filepath.Join(folder, "base")).Output()
 	if err = errors.Join(err, write("patched/mend/kustomization.yaml", string(patches))); err != nil {
 		return err
 	}

@@ -11,6 +11,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 )
 
 type bench struct {
@@ -23,21 +25,66 @@ func main() {
 	flag.StringVar(&b.binary, "binary", "bin/kubeadmend", "the kubeadmend to measure")
 	flag.StringVar(&b.folder, "keep", "", "write the inputs to this `folder`, and leave them there")
 	flag.IntVar(&b.runs, "runs", 5, "runs of each command")
+	only := flag.String("only", "", "run one `section`: "+strings.Join(sectionNames(), ", "))
 	flag.Parse()
-	if err := b.run(); err != nil {
+	if err := b.run(*only); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func (b *bench) run() (err error) {
-	if b.yq, err = exec.LookPath("yq"); err != nil {
-		return fmt.Errorf("the benchmarks need Mike Farah's yq (conda-forge: go-yq): %w", err)
+// sections are the parts of the benchmark, each of which prints its own tables.
+var sections = []struct {
+	name string
+	run  func(*bench) error
+}{
+	{"copy", (*bench).againstCopying},
+	{"growth", (*bench).growth},
+	{"rules", (*bench).allRules},
+	{"overlays", (*bench).overlays},
+	{"classes", (*bench).classes},
+	{"plan", (*bench).plan},
+	{"kustomize", func(b *bench) error { return b.underKustomize(1_000, 20) }},
+	{"refusals", (*bench).refusals},
+}
+
+func sectionNames() []string {
+	var names []string
+	for _, section := range sections {
+		names = append(names, section.name)
+	}
+	return names
+}
+
+func (b *bench) run(only string) (err error) {
+	if only != "" && !slices.Contains(sectionNames(), only) {
+		return fmt.Errorf("there is no section %q; the choices are %s", only, strings.Join(sectionNames(), ", "))
+	}
+	if b.binary, err = filepath.Abs(b.binary); err != nil {
+		return err
 	}
 	if b.folder == "" {
 		if b.folder, err = os.MkdirTemp("", "bench"); err != nil {
 			return err
 		}
 		defer os.RemoveAll(b.folder)
+	}
+	if b.folder, err = filepath.Abs(b.folder); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(b.folder, 0o755); err != nil {
+		return err
+	}
+	for _, section := range sections {
+		if only == "" || only == section.name {
+			err = errors.Join(err, section.run(b))
+		}
+	}
+	return err
+}
+
+func (b *bench) againstCopying() (err error) {
+	if b.yq, err = exec.LookPath("yq"); err != nil {
+		return fmt.Errorf("the benchmarks need Mike Farah's yq (conda-forge: go-yq): %w", err)
 	}
 	b.noop = filepath.Join(b.folder, "noop")
 	build := exec.Command("go", "build", "-o", b.noop, "./internal/tools/bench/noop")
@@ -46,22 +93,25 @@ func (b *bench) run() (err error) {
 		return err
 	}
 	fmt.Print("| work | kubeadmend | `yq .` | do-nothing function | yq ÷ ours: time, memory | do-nothing ÷ ours: time |\n|---|---|---|---|---|---|\n")
-	err = errors.Join(
+	return errors.Join(
 		b.compareList("ResourceList of 10,000, 5% to repair", 10_000, 20, b.runs),
 		b.compareList("ResourceList of 3,000, all to repair", 3_000, 1, b.runs),
 		b.compareList("ResourceList of one, to repair", 1, 1, 20*b.runs),
 		b.compareFolder("10,000 in 1,000 files, 5% to repair", 10_000, 20),
 		b.compareFolder("3,000 in 300 files, all to repair", 3_000, 1),
 	)
-	fmt.Print("\n| ten times the | from | small | large | time | memory |\n|---|---|---|---|---|---|\n")
-	return errors.Join(err,
+}
+
+const growthHeader = "\n| ten times the | from | small | large | time | memory |\n|---|---|---|---|---|---|\n"
+
+func (b *bench) growth() error {
+	fmt.Print(growthHeader)
+	return errors.Join(
 		b.scale("resources, 5% to repair", 10_000, func(n int) iter.Seq[string] { return asList(resources(n, 20)) }),
 		b.scale("resources, all to repair", 3_000, func(n int) iter.Seq[string] { return asList(resources(n, 1)) }),
 		b.scale("arguments in one resource", 2_000, manyArguments),
 		b.scale("commands in one resource", 2_000, manyCommands),
 		b.scale("nodes in one kind config", 1_000, manyNodes),
-		b.underKustomize(1_000, 20),
-		b.refusals(),
 	)
 }
 
@@ -89,8 +139,8 @@ func (b *bench) compareFolder(title string, n, every int) error {
 		return err
 	}
 	costs, err := measure(b.runs,
-		job{argv: []string{b.binary, "check", folder}, status: 1},
-		job{argv: []string{b.binary, "fix", folder + "-fixed"}, prepare: fresh},
+		job{argv: []string{b.binary, "check", "."}, dir: folder, status: 1},
+		job{argv: []string{b.binary, "fix", "."}, dir: folder + "-fixed", prepare: fresh},
 		job{argv: append([]string{b.yq, "."}, files...)},
 		job{argv: []string{b.noop, folder}},
 	)
@@ -115,6 +165,11 @@ func (b *bench) scale(title string, n int, input func(n int) iter.Seq[string]) e
 		}
 		jobs = append(jobs, job{argv: []string{b.binary}, stdin: path})
 	}
+	return b.printGrowth(title, n, jobs...)
+}
+
+// printGrowth measures a job of size n, and one of ten times that size.
+func (b *bench) printGrowth(title string, n int, jobs ...job) error {
 	costs, err := measure(b.runs, jobs...)
 	if err == nil {
 		fmt.Printf("| %s | %d | %s | %s | ×%.1f | ×%.1f |\n", title, n, costs[0], costs[1],

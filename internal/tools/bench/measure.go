@@ -12,6 +12,7 @@ import (
 // job is one command to measure.
 type job struct {
 	argv    []string
+	dir     string       // the working directory, or ""
 	stdin   string       // a file, or ""
 	status  int          // the exit status that shows it did the work
 	says    string       // if set, what it must write on standard error
@@ -53,6 +54,7 @@ func (j job) run() (cost, error) {
 		}
 	}
 	command := exec.Command(j.argv[0], j.argv[1:]...)
+	command.Dir = j.dir
 	if j.stdin != "" {
 		input, err := os.Open(j.stdin)
 		if err != nil {
