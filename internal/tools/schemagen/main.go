@@ -1,0 +1,102 @@
+// Command schemagen writes the table of configuration fields, internal/k8s/schema/fields.tsv, from the Go types of
+// Kubernetes and kind and from Cluster API's CRDs. Run it in the repository's root:
+//
+//	go run ./internal/tools/schemagen [-last MINOR]
+//
+// It downloads upstream's modules and only parses them. The go command refuses to download a module that needs a newer
+// toolchain, so set GOTOOLCHAIN to one that the newest release accepts.
+package main
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/k8s/schema"
+)
+
+const (
+	output       = "internal/k8s/schema/fields.tsv"
+	kindVersion  = "v0.33.0"
+	kubeadmTypes = "k8s.io/kubernetes/cmd/kubeadm/app/apis/kubeadm/"
+	kubeadmKinds = "InitConfiguration ClusterConfiguration JoinConfiguration ResetConfiguration UpgradeConfiguration"
+	serverTypes  = "k8s.io/apiserver/pkg/apis/apiserver/"
+	serverKinds  = "AdmissionConfiguration AuthenticationConfiguration AuthorizationConfiguration EncryptionConfiguration TracingConfiguration"
+	// The scheduler decodes a plugin's arguments as the kind that is named after the plugin.
+	schedulerKinds = "KubeSchedulerConfiguration DefaultPreemptionArgs DynamicResourcesArgs InterPodAffinityArgs NodeAffinityArgs " +
+		"NodeResourcesBalancedAllocationArgs NodeResourcesFitArgs PodTopologySpreadArgs VolumeBindingArgs"
+)
+
+// clusterAPIVersions are the releases whose CRDs are read, oldest first.
+var clusterAPIVersions = []string{"v1.8.4", "v1.10.4", "v1.13.6", "v1.14.2"}
+
+// sources lists the packages that declare each API group. A release may lack a package or a kind.
+var sources = []struct{ group, prefix, versions, kinds string }{
+	{"kubeadm.k8s.io", kubeadmTypes, "v1beta3 v1beta4 v1", kubeadmKinds},
+	{"kubelet.config.k8s.io", "k8s.io/kubelet/config/", "v1beta1", "KubeletConfiguration"},
+	{"kubelet.config.k8s.io", "k8s.io/kubelet/config/", "v1alpha1 v1beta1 v1", "CredentialProviderConfig"},
+	{"kubeproxy.config.k8s.io", "k8s.io/kube-proxy/config/", "v1alpha1", "KubeProxyConfiguration"},
+	{"kubescheduler.config.k8s.io", "k8s.io/kube-scheduler/config/", "v1", schedulerKinds},
+	{"audit.k8s.io", "k8s.io/apiserver/pkg/apis/audit/", "v1", "Policy"},
+	{"apiserver.config.k8s.io", serverTypes, "v1alpha1 v1beta1 v1", serverKinds},
+	{"pod-security.admission.config.k8s.io", "k8s.io/pod-security-admission/admission/api/", "v1alpha1 v1beta1 v1", "PodSecurityConfiguration"},
+	{"kind.x-k8s.io", "sigs.k8s.io/kind/pkg/apis/config/", "v1alpha4", "Cluster"},
+}
+
+func main() {
+	log.SetFlags(0)
+	last := flag.Int("last", schema.LastKubernetes(), "the newest Kubernetes minor release to read")
+	flag.Parse()
+	if err := run(*last); err != nil {
+		log.Fatal("schemagen: ", err)
+	}
+}
+
+func run(last int) error {
+	documents := map[string]*node{}
+	modules := newModules()
+	var types *goTypes
+	for minor := k8s.FirstCovered; minor <= last; minor++ {
+		types = newGoTypes(func(module string) (string, error) { return modules.forKubernetes(module, minor) })
+		if dir, err := types.moduleDir("k8s.io/kubernetes"); dir == "" {
+			return fmt.Errorf("no module of Kubernetes 1.%d was found: %w", minor, cmp.Or(err, os.ErrNotExist))
+		}
+		if err := addGoKinds(documents, types, minor); err != nil {
+			return err
+		}
+	}
+	lastClusterAPI := 0
+	for _, version := range clusterAPIVersions {
+		dir, err := modules.download("sigs.k8s.io/cluster-api", version)
+		if err != nil {
+			return err
+		}
+		lastClusterAPI = k8s.ParseVersion(version).Minor
+		if err := addCRDs(documents, dir, types, lastClusterAPI); err != nil {
+			return err
+		}
+	}
+	return os.WriteFile(output, []byte(format(documents, last, lastClusterAPI)), 0o644)
+}
+
+func addGoKinds(documents map[string]*node, types *goTypes, minor int) error {
+	for _, source := range sources {
+		for version := range strings.FieldsSeq(source.versions) {
+			for kind := range strings.FieldsSeq(source.kinds) {
+				root, err := types.kind(source.prefix+version, kind)
+				if err != nil {
+					return fmt.Errorf("%s%s in 1.%d: %w", source.prefix, version, minor, err)
+				}
+				if name := path.Join(source.group, version, kind); root != nil {
+					documents[name] = merge(documents[name], root, minor)
+				}
+			}
+		}
+	}
+	return nil
+}
