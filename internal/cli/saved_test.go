@@ -78,7 +78,7 @@ func TestRepairsAreWrittenInTheFilesOwnStyle(t *testing.T) {
 func TestDocumentsWithoutASeparatorAreNamed(t *testing.T) {
 	const service = "apiVersion: v1\nkind: Service\n"
 	assert.Regexp(t, `^<stdin>:7:1: warning: .*\[input/missing-separator]`, mendtest.Run(quoted+service, "check", "-").Stdout)
-	assert.Equal(t, "No findings.\n", mendtest.Run(service+service+"etcd: 1\n", "check", "-").Stdout)
+	assert.Contains(t, mendtest.Run(service+service+"etcd: 1\n", "check", "-").Stdout, "No findings.")
 }
 
 func TestWhatCannotBeRepairedNamesTheCause(t *testing.T) {

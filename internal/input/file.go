@@ -1,5 +1,5 @@
-// Package input holds the input as the bytes that came in. It is the engine.Batch of the command: it parses only the
-// pieces that can concern us, on all cores and a few at a time, and passes every other byte through.
+// Package input reads files and streams, and keeps them as the bytes that came in. It parses only the documents that
+// may be relevant, on all cores and a few at a time, and passes every other byte through.
 package input
 
 import (
@@ -27,16 +27,17 @@ type File struct {
 	Name string // as it is shown
 	Path string // absolute and with links resolved; "" for a stream
 	Data []byte
-	// Optional is set for a file that was found in a folder. If it is not YAML it is skipped, not refused.
+	// Optional is set for a file that was found in a folder. If it is not YAML it is reported and skipped, not refused.
 	Optional bool
 	// Context is set for a file that informs the rules, but is not checked or changed.
 	Context bool
 
-	pieces  []piece
-	list    *list // set for a ResourceList
-	skipped bool
-	optOuts []string
-	added   []byte // documents to append
+	pieces   []piece
+	list     *list // set for a ResourceList
+	skipped  bool  // it does not parse
+	optOuts  []string
+	readOnly string // why no fix may be made to the file, or ""
+	added    []byte // documents to append
 }
 
 // piece is a part of a file that parses alone: a document, or an item of a list.
@@ -45,7 +46,7 @@ type piece struct {
 	line       int    // of its first byte
 	item       bool   // it parses as a list of one resource
 	frame      bool   // the part of a list before or after its items
-	concerns   bool   // set by the survey
+	relevant   bool   // the rules are to see it; set by Survey
 	edited     []byte // nil while unchanged
 }
 
@@ -79,6 +80,32 @@ func Explain(name string, firstLine int, err error) *Error {
 
 // Read reads a stream, up to the limit.
 func Read(name string, r io.Reader) (*File, error) {
+	data, err := readAll(name, r)
+	if err != nil {
+		return nil, err
+	}
+	return &File{Name: name, Data: data}, nil
+}
+
+// ReadFile reads one named file, up to the limit.
+func ReadFile(name string) (*File, error) {
+	data, err := readPath(name, name)
+	if err != nil {
+		return nil, err
+	}
+	return &File{Name: name, Data: data}, nil
+}
+
+func readPath(name, path string) ([]byte, *Error) {
+	handle, err := os.Open(path)
+	if err != nil {
+		return nil, fileError(name, err)
+	}
+	defer handle.Close()
+	return readAll(name, handle)
+}
+
+func readAll(name string, r io.Reader) ([]byte, *Error) {
 	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
 	if err != nil {
 		return nil, fileError(name, err)
@@ -86,19 +113,7 @@ func Read(name string, r io.Reader) (*File, error) {
 	if len(data) > MaxBytes {
 		return nil, tooLarge(name)
 	}
-	return &File{Name: name, Data: data}, nil
-}
-
-// ReadFile reads one named file, up to the limit.
-func ReadFile(name string) (*File, error) { return readAs(name, name) }
-
-func readAs(name, path string) (*File, error) {
-	handle, err := os.Open(path)
-	if err != nil {
-		return nil, fileError(name, err)
-	}
-	defer handle.Close()
-	return Read(name, handle)
+	return data, nil
 }
 
 func tooLarge(name string) *Error {
@@ -113,8 +128,14 @@ func (f *File) split() *Error {
 	if bytes.Count(f.Data, []byte("\n---")) > MaxDocuments {
 		return f.tooMany()
 	}
-	for _, document := range yamlscan.Documents(f.Data) {
-		f.appendPiece(piece{start: document.Start, end: document.End})
+	streams := yamlscan.Streams(f.Data, MaxDocuments+1)
+	if len(streams) > MaxDocuments {
+		return f.tooMany()
+	}
+	for _, stream := range streams {
+		for _, document := range yamlscan.Documents(f.Data[stream.Start:stream.End]) {
+			f.appendPiece(piece{start: stream.Start + document.Start, end: stream.Start + document.End})
+		}
 	}
 	return nil
 }
@@ -131,8 +152,13 @@ func (f *File) appendPiece(p piece) {
 	f.pieces = append(f.pieces, p)
 }
 
-// unsplit makes the whole file one piece, for the parser to judge.
-func (f *File) unsplit() { f.pieces = []piece{{end: len(f.Data), line: 1}} }
+// unsplit joins the pieces again, so that the parser decides where documents end.
+func (f *File) unsplit() {
+	f.pieces = nil
+	for _, stream := range yamlscan.Streams(f.Data, MaxDocuments) {
+		f.appendPiece(piece{start: stream.Start, end: stream.End})
+	}
+}
 
 func (f *File) text(p *piece) []byte { return f.Data[p.start:p.end] }
 

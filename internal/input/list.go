@@ -52,8 +52,7 @@ func (f *File) AsResourceList() (config FunctionConfig, ok bool, err error) {
 	if items := root.Get("items"); !items.Unset() && items.Type() != tree.List {
 		return config, false, &Error{File: f.Name, Line: items.Raw().Line, Message: "the ResourceList's items must be a list"}
 	}
-	f.unsplit()
-	f.list = &list{}
+	f.pieces, f.list = []piece{{end: len(f.Data), line: 1}}, &list{}
 	return FunctionConfig{root.Get("functionConfig").Raw(), 1}, true, nil
 }
 

@@ -83,3 +83,8 @@ func (f *File) lineEnd() string {
 	}
 	return "\n"
 }
+
+// Replace sets the whole output of the file, for a command that edits it without running the rules.
+func (f *File) Replace(text []byte) {
+	f.pieces, f.added = []piece{{end: len(f.Data), line: 1, edited: text}}, nil
+}

@@ -2,7 +2,10 @@ package input
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,59 +16,126 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 )
 
+// StdinName is the name of standard input in reports, unless Options gives another.
+const StdinName = "<stdin>"
+
+// Options say how to read the input. The zero value reads the given paths and nothing else.
+type Options struct {
+	// SkipUnreadable treats a named file like one that was found in a folder.
+	SkipUnreadable bool
+	// Exclude lists glob patterns of files and folders to leave out, even if they are named.
+	Exclude []string
+	// ExcludeBase is the folder that the patterns are relative to. The default is the working directory.
+	ExcludeBase string
+	// WithRepository also reads the rest of each path's Git repository, as context that is not checked or changed.
+	WithRepository bool
+	// Stdin is read for the path "-". Otherwise it is never read, and gets a note if something was piped into it.
+	Stdin     io.Reader
+	StdinName string
+	// Progress, if set, is called from several goroutines as a step of the run advances.
+	Progress func(step string, done, total int)
+}
+
+// Load is Options.Load with only SkipUnreadable.
+func Load(paths []string, skipUnreadable bool) (*Set, error) {
+	return Options{SkipUnreadable: skipUnreadable}.Load(paths)
+}
+
 // Load reads the named files, the YAML and JSON files in the named folders, and the kustomizations above them,
-// which tell which files are patches. With lenient, a named file is treated like one that was found in a folder.
-func Load(paths []string, lenient bool) (*Set, error) {
-	l := &loader{seen: map[string]*File{}}
+// which tell which files are patches. No path means the working directory, and "-" means standard input.
+func (o Options) Load(paths []string) (*Set, error) {
+	if slices.Contains(paths, "-") {
+		return o.loadStdin(paths)
+	}
+	exclusions, err := newExclusions(o.Exclude, o.ExcludeBase)
+	if err != nil {
+		return nil, err
+	}
+	l := &loader{Set: &Set{progress: o.Progress, exclusions: exclusions}, seen: map[string]*File{}}
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
 	for _, path := range paths {
-		if err := l.addPath(path, lenient); err != nil {
+		if err := l.addPath(path, o.SkipUnreadable); err != nil {
 			return nil, err
 		}
 	}
-	var total atomic.Int64
-	errs := make([]error, len(l.files))
-	inParallel(len(l.files), func(i int) { errs[i] = l.files[i].read(&total) })
-	if total.Load() > MaxBytes {
-		return nil, tooLarge(strings.Join(paths, ", "))
+	if len(l.found) == 0 && l.excluded {
+		l.Notes = append(l.Notes, "every file that was given is excluded, so nothing was checked.")
 	}
-	if err := errors.Join(errs...); err != nil {
+	if err := l.read(); err != nil {
 		return nil, err
 	}
-	set := &Set{Files: slices.DeleteFunc(l.files, func(f *File) bool { return f.skipped })}
-	set.Files = append(set.Files, l.kustomizationsAbove(set.Files)...)
-	return set, nil
+	if l.size.Load() > MaxBytes {
+		return nil, tooLarge(strings.Join(paths, ", "))
+	}
+	l.addKustomizationsAbove()
+	if o.WithRepository {
+		l.addRepositories()
+	}
+	if pipedButUnread(o.Stdin, paths) {
+		l.Notes = append(l.Notes, `standard input was not read. To check it, give "-" as the path.`)
+	}
+	return l.Set, nil
 }
 
+func (o Options) loadStdin(paths []string) (*Set, error) {
+	if len(paths) > 1 {
+		return nil, errors.New(`"-" is standard input, and cannot be given together with paths`)
+	}
+	stream, err := Read(cmp.Or(o.StdinName, StdinName), o.Stdin)
+	if err != nil {
+		return nil, err
+	}
+	return &Set{Files: []*File{stream}, Stream: stream, progress: o.Progress}, nil
+}
+
+// loader finds files and reads them into a Set.
 type loader struct {
-	files []*File
-	seen  map[string]*File // by Path
+	*Set
+	excluded  bool             // a file or folder was left out
+	asContext bool             // the files that are found from now on are context
+	found     []*File          // not yet read
+	seen      map[string]*File // by Path
+	size      atomic.Int64     // of the files that were kept
 }
 
-func (l *loader) addPath(name string, lenient bool) error {
+func (l *loader) addPath(name string, skipUnreadable bool) error {
 	info, err := os.Stat(name)
 	if err != nil {
 		return fileError(name, err)
 	}
 	path := realPath(name)
-	if !info.IsDir() {
-		l.add(name, path, lenient)
+	switch {
+	case l.excludes(filepath.Join(realPath(filepath.Dir(name)), filepath.Base(name))):
+		return nil
+	case !info.IsDir():
+		l.add(name, path, skipUnreadable)
 		return nil
 	}
 	return filepath.WalkDir(path, func(found string, entry fs.DirEntry, err error) error {
 		shown := filepath.Join(name, strings.TrimPrefix(found, path))
 		switch {
-		case err != nil:
+		case err != nil && found == path && !skipUnreadable:
 			return fileError(shown, err)
-		case entry.IsDir() && found != path && foreign(found):
+		case err != nil:
+			l.reportUnreadable("folder", fileError(shown, err))
+		case entry.IsDir() && found != path && (isThirdParty(found) || l.excludes(found)):
 			return filepath.SkipDir
-		case !wanted(entry.Name()):
+		case !isManifestName(entry.Name()) || l.excludes(found):
 		case entry.Type().IsRegular():
 			l.add(shown, found, true)
-		case entry.Type()&fs.ModeSymlink != 0 && regular(found):
+		case entry.Type()&fs.ModeSymlink != 0 && regular(found) && !l.excludes(realPath(found)):
 			l.add(shown, realPath(found), true)
 		}
 		return nil
 	})
+}
+
+func (l *loader) excludes(path string) bool {
+	match := l.Excluded(path)
+	l.excluded = l.excluded || match
+	return match
 }
 
 func (l *loader) add(name, path string, optional bool) {
@@ -73,16 +143,68 @@ func (l *loader) add(name, path string, optional bool) {
 		earlier.Optional = earlier.Optional && optional
 		return
 	}
-	l.seen[path] = &File{Name: name, Path: path, Optional: optional}
-	l.files = append(l.files, l.seen[path])
+	l.seen[path] = &File{Name: name, Path: path, Optional: optional, Context: l.asContext}
+	l.found = append(l.found, l.seen[path])
 }
 
-func wanted(name string) bool {
+// read moves the files that were found into the Set, except those that are optional and cannot be relevant.
+// It stops early once their size has passed the limit.
+func (l *loader) read() error {
+	files := l.found
+	l.found = nil
+	errs, kept, advance := make([]*Error, len(files)), make([]bool, len(files)), l.step("reading files", len(files))
+	inParallel(len(files), func(i int) {
+		defer advance()
+		if l.size.Load() > MaxBytes {
+			return
+		}
+		var data []byte
+		if data, errs[i] = readPath(files[i].Name, files[i].Path); errs[i] == nil && files[i].needs(data) {
+			files[i].Data, kept[i] = data, true
+			l.size.Add(int64(len(data)))
+		}
+	})
+	var refusals []error
+	for i, file := range files {
+		switch err := errs[i]; {
+		case err != nil && (!file.Optional || err.limit && !file.Context):
+			refusals = append(refusals, err)
+		case err != nil:
+			l.reportUnreadable("file", err)
+		case kept[i]:
+			l.Files = append(l.Files, file)
+		case !file.Context:
+			l.irrelevantFiles++
+		}
+	}
+	return errors.Join(refusals...)
+}
+
+// needs reports whether the file must be kept, given its content.
+func (f *File) needs(data []byte) bool {
+	switch {
+	case !f.Optional || locate.IsKustomization(f.Path):
+		return true
+	case f.Context:
+		return locate.MayInform(data)
+	}
+	// A backslash may hide a word in an escape, and a zero byte is the mark of UTF-16.
+	return locate.MayConcern(data) || bytes.IndexByte(data, '\\') >= 0 || bytes.IndexByte(data, 0) >= 0
+}
+
+func (l *loader) reportUnreadable(what string, err *Error) {
+	if !l.asContext {
+		l.unreadable = append(l.unreadable, err.warning(CodeUnreadable,
+			fmt.Sprintf("This %s could not be read (%s), so it was not checked. Make it readable, or exclude it.", what, err.Message)))
+	}
+}
+
+func isManifestName(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))) || name == "Kustomization"
 }
 
-// foreign reports whether a folder holds other people's files.
-func foreign(folder string) bool {
+// isThirdParty reports whether a folder contains Git's own files or downloaded dependencies.
+func isThirdParty(folder string) bool {
 	name := filepath.Base(folder)
 	return name == ".git" || name == "node_modules" || name == "vendor" && regular(filepath.Join(folder, "modules.txt"))
 }
@@ -102,46 +224,6 @@ func realPath(name string) string {
 		return name
 	}
 	return path
-}
-
-// read loads a file, and adds its size to total. One that was only come upon is dropped if it cannot concern us.
-func (f *File) read(total *atomic.Int64) error {
-	if total.Load() > MaxBytes {
-		return nil
-	}
-	read, err := readAs(f.Name, f.Path)
-	if err != nil {
-		return err
-	}
-	// A backslash may hide a word in an escape, and a zero byte is the mark of UTF-16.
-	f.skipped = f.Optional && !locate.IsKustomization(f.Path) && !locate.MayConcern(read.Data) && !bytes.ContainsAny(read.Data, "\\\x00")
-	if !f.skipped {
-		f.Data = read.Data
-		total.Add(int64(len(f.Data)))
-	}
-	return nil
-}
-
-// kustomizationsAbove returns those in the folders of the files and above, up to the top of the repository.
-func (l *loader) kustomizationsAbove(files []*File) []*File {
-	var found []*File
-	visited := map[string]bool{}
-	for _, file := range files {
-		for folder := filepath.Dir(file.Path); !visited[folder]; folder = filepath.Dir(folder) {
-			visited[folder] = true
-			for _, name := range locate.KustomizationNames() {
-				path := filepath.Join(folder, name)
-				context := &File{Name: path, Path: path, Optional: true, Context: true}
-				if l.seen[path] == nil && regular(path) && context.read(new(atomic.Int64)) == nil {
-					found = append(found, context)
-				}
-			}
-			if _, err := os.Lstat(filepath.Join(folder, ".git")); err == nil {
-				break
-			}
-		}
-	}
-	return found
 }
 
 func fileError(name string, err error) *Error {

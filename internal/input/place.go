@@ -7,13 +7,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/redact"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamlbytes"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 )
-
-// excerptBytes is how much of a long line is kept on either side of a finding.
-const excerptBytes = 120
 
 func offsetOf(text *yamledit.Text, origin tree.Origin) int {
 	offset, _ := text.Offset(origin.Node)
@@ -46,8 +44,7 @@ func (t task) place(text *yamledit.Text, results []engine.Result) {
 	}
 	slices.SortStableFunc(results, func(a, b engine.Result) int { return a.Origin.Offset - b.Origin.Offset })
 	data := t.file.text(t.piece)
-	line, column, lineStart := t.piece.line, 1, yamlbytes.BOMLength(data)
-	done := lineStart
+	line, column, done := t.piece.line, 1, yamlbytes.BOMLength(data)
 	for i := range results {
 		result := &results[i]
 		offset := max(result.Origin.Offset, done)
@@ -56,13 +53,12 @@ func (t task) place(text *yamledit.Text, results []engine.Result) {
 		}
 		if last := bytes.LastIndexAny(data[done:offset], "\r\n"); last >= 0 {
 			line += lineEnds(data[done:offset])
-			lineStart = done + last + 1
-			column, done = 1, lineStart
+			column, done = 1, done+last+1
 		}
 		column, done = column+utf8.RuneCount(data[done:offset]), offset
 		if t.file.list == nil {
 			result.File, result.Line, result.Column = t.file.Name, line, column
-			result.Excerpt, result.ExcerptColumn = excerpt(data, lineStart, offset)
+			result.Excerpt, result.ExcerptColumn = redact.Excerpt(data, offset)
 		}
 	}
 }
@@ -70,13 +66,4 @@ func (t task) place(text *yamledit.Text, results []engine.Result) {
 // lineEnds counts those that an editor shows: LF, CRLF and a lone CR.
 func lineEnds(text []byte) int {
 	return bytes.Count(text, []byte("\n")) + bytes.Count(text, []byte("\r")) - bytes.Count(text, []byte("\r\n"))
-}
-
-func excerpt(data []byte, lineStart, offset int) (text string, column int) {
-	before := bytes.ToValidUTF8(data[max(lineStart, offset-excerptBytes):offset], nil)
-	after := data[offset:min(len(data), offset+excerptBytes)]
-	if end := bytes.IndexAny(after, "\r\n"); end >= 0 {
-		after = after[:end]
-	}
-	return string(before) + string(bytes.ToValidUTF8(after, nil)), utf8.RuneCount(before) + 1
 }

@@ -2,40 +2,100 @@ package locate
 
 import (
 	"bytes"
-	"slices"
+	"math/bits"
+	"regexp"
+	"sync"
 )
 
-// Every document that Locate or an Index takes an interest in holds one of the words in concernWords, and every
-// one that an Index reads holds one of those in contextWords. Each word lies within one YAML token.
-var (
-	concernWords = words("kubeadm", "x-k8s.io", "kind.sigs.k8s.io", "kubelet", "kube-apiserver", "kube-controller-manager",
-		"kube-scheduler", "kube-proxy", "hyperkube", "etcd", "Kubeadm", "kustomize.config.k8s.io/v", "xtraArgs/")
-	contextWords = words("configRef", "controlPlaneRef", "topology", "ClusterClass", "kubernetesVersion", "patch", "infrastructure",
-		"kubeadmend.dev/added-by", "KubeadmControlPlane", "xtraArgs/")
-)
+// keywords lets a run skip most documents without parsing them. It lists what kubeadmend reads, and not what the
+// rules look for, so it changes only when a new type of document is supported.
+//
+// Every document that Locate or an Index reads contains one of these words, in upper or lower case. A type is listed
+// by both its group and its kind, so that a document is still found when one of the two is misspelt. A word must lie
+// within one YAML token, and have at least three characters. There is room for 64.
+var keywords = []struct {
+	words []string
+	// informs is set if other documents are judged by what such a document says, so that Index.Add must see it.
+	informs bool
+}{
+	// kubeadm's documents, and Cluster API's kubeadm kinds.
+	{[]string{"kubeadm", "ClusterConfig", "InitConfig", "JoinConfig", "ResetConfig", "UpgradeConfig"}, true},
+	// The kubelet's and kube-proxy's configuration, which kubeadm reads from the same file.
+	{[]string{"kubelet.config", "KubeletConfig", "kubeproxy"}, true},
+	// Cluster API's core and infrastructure kinds.
+	{[]string{"cluster.x-k8s", "ClusterClass", "MachineDeployment", "MachinePool"}, true},
+	// Kustomizations, and JSON patches to argument lists. kpt sends one without a kind, with its file name in an annotation.
+	{[]string{"kustomize.config.k8s.io/v", "kustomization", "extraArgs/"}, true},
+	// kind's Cluster. Its kind is too common a word, so its version stands in for it.
+	{[]string{"kind.x", "kind.sigs", "kind.k8s", "v1alpha4"}, false},
+	// The files that the control plane reads.
+	{[]string{
+		"kubescheduler", "audit.k8s", "omitStages", "apiserver.config", "apiserver.k8s",
+		"EncryptionConfig", "AdmissionConfig", "AuthenticationConfig", "AuthorizationConfig",
+	}, false},
+	// Pods that run a component.
+	{[]string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kube-proxy", "kubelet", "hyperkube", "etcd"}, false},
+}
 
-func words(texts ...string) [][]byte {
-	list := make([][]byte, len(texts))
-	for i, text := range texts {
-		list[i] = []byte(text)
+// wordSet finds any of its words in one pass over a text.
+type wordSet struct {
+	words [][]byte
+	// starts has bit w of starts[i][b] set if byte i of word w is b.
+	starts [3][256]uint64
+}
+
+func newWordSet(onlyInforming bool) *wordSet {
+	set := &wordSet{}
+	for _, row := range keywords {
+		if onlyInforming && !row.informs {
+			continue
+		}
+		for _, word := range row.words {
+			lower, upper := bytes.ToLower([]byte(word)), bytes.ToUpper([]byte(word))
+			for i := range set.starts {
+				set.starts[i][lower[i]] |= 1 << len(set.words)
+				set.starts[i][upper[i]] |= 1 << len(set.words)
+			}
+			set.words = append(set.words, lower)
+		}
 	}
-	return list
+	return set
 }
 
-func containsAny(text []byte, list [][]byte) bool {
-	return slices.ContainsFunc(list, func(word []byte) bool { return bytes.Contains(text, word) })
+func (s *wordSet) foundIn(text []byte) bool {
+	for i := 0; i+2 < len(text); i++ {
+		for left := s.starts[0][text[i]] & s.starts[1][text[i+1]] & s.starts[2][text[i+2]]; left != 0; left &= left - 1 {
+			word := s.words[bits.TrailingZeros64(left)]
+			if i+len(word) <= len(text) && bytes.EqualFold(text[i:i+len(word)], word) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
-// MayConcern reports whether YAML text, unless it hides words behind escapes, may hold anything for Locate.
-func MayConcern(text []byte) bool { return containsAny(text, concernWords) }
+var relevantWords, informingWords = newWordSet(false), newWordSet(true)
 
-// MayInform reports the same for Index.Add.
-func MayInform(text []byte) bool { return containsAny(text, contextWords) }
+// MayConcern reports whether YAML text may be relevant to Locate or to an Index, unless escapes hide its words.
+func MayConcern(text []byte) bool { return relevantWords.foundIn(text) }
 
-var ownWords = words("kubeadm.k8s.io", "kind.x-k8s.io", "kind.sigs.k8s.io/v", "kubelet.config.k8s.io", "KubeadmCo", "ClusterClass", "kubeadmConfig",
-	"KubeadmCommands", "kubeletExtraArgs", "- kube-apiserver", "- kube-controller-manager", "- kube-scheduler",
-	"/kube-apiserver:", "/kube-controller-manager:", "/kube-scheduler:")
+// MayInform reports the same for Index.Add alone.
+func MayInform(text []byte) bool { return informingWords.foundIn(text) }
 
-// LooksOwn is narrower than MayConcern: it reports whether a text that does not parse is worth a warning.
-// A chart's template that merely mentions etcd is not.
-func LooksOwn(text []byte) bool { return containsAny(text, ownWords) }
+// declaration matches the places where a text declares one of the supported types, rather than mentions it.
+var declaration = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		is        = `["']?:[ \t]*["']?`
+		component = `kube-(?:apiserver|controller-manager|scheduler)`
+	)
+	return regexp.MustCompile(`apiVersion` + is + `(?:kubeadm|kind\.sigs|audit|kube(?:let|proxy|scheduler)\.config|apiserver\.config)\.k8s\.io/` +
+		`|apiVersion` + is + `kind\.x-k8s\.io/` +
+		`|\bkind` + is + `(?:Kubeadm(?:Config|ControlPlane)(?:Template)?|ClusterClass|(?:Init|Join|Kubelet)Configuration)\b` +
+		`|(?:kubeadmConfig(?:Spec|Patches\w*)|KubeadmCommands|kubeletExtraArgs)["']?:` +
+		`|\btopology:\s+class(?:Ref)?:` +
+		`|\bcommand["']?:[-\s\["']+[\w/]*` + component + `|\bimage` + is + `.*/` + component + `:`)
+})
+
+// LooksOwn is narrower than MayConcern: it reports whether a text that does not parse was meant to be a supported
+// document, and so is worth a finding. A chart's template that only names etcd or kube-apiserver is not.
+func LooksOwn(text []byte) bool { return declaration().Match(text) }

@@ -38,6 +38,9 @@ func (r *resource) refuse(line int, reason, alternative string) error {
 func resourcesOf(parts []input.Part, mergePatches map[string]bool) (resources []*resource, refusals []error) {
 	for _, part := range parts {
 		before, err := parse(part.Before, part.Item)
+		if err != nil && part.After == nil { // a template, which no build contains and which needs no patch
+			continue
+		}
 		after := before
 		if err == nil && part.After != nil {
 			after, err = parse(part.After, part.Item)

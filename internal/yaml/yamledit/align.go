@@ -2,6 +2,8 @@ package yamledit
 
 import (
 	"strconv"
+	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -118,6 +120,13 @@ func escapeLength(text []byte) (written, decoded int) {
 		return 2, 1
 	}
 	code, _ := strconv.ParseInt(string(text[2:min(written, len(text))]), 16, 32) // the parser has accepted it
+	if utf16.IsSurrogate(rune(code)) {                                           // only in JSON
+		low, _ := strconv.ParseInt(strings.TrimPrefix(string(text[written:min(2*written, len(text))]), `\u`), 16, 32)
+		if utf16.DecodeRune(rune(code), rune(low)) != utf8.RuneError {
+			return 2 * written, utf8.UTFMax
+		}
+		code = utf8.RuneError
+	}
 	return written, utf8.RuneLen(rune(code))
 }
 

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
+	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -28,7 +29,9 @@ func (e *Error) Error() string {
 
 const noBreakSpace = "\u00A0"
 
-const strayBOM = "a byte order mark (BOM) stands after the start of the text, as when files are joined; remove it"
+const strayBOM = `a byte order mark (BOM) stands after the start of the text, as when files are joined; remove it, and separate documents with "---"`
+
+var conflictMarker = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(?:<{7}|>{7}) `) })
 
 // explain turns the parser's error into one that has the right line and names the likely cause.
 func explain(src []byte, decoder *yaml.Decoder, err error) *Error {
@@ -47,8 +50,9 @@ func explain(src []byte, decoder *yaml.Decoder, err error) *Error {
 		problem += `; write the character itself rather than a JSON pair such as \ud83d\ude00`
 	case strings.Contains(problem, "unknown escape") && bytes.Contains(text, []byte(`\/`)):
 		problem += `; write / rather than JSON's \/`
-	case yamlbytes.BOMLength(text) > 0 || line > 1 && yamlbytes.BOMLength(lineText(src, line-1)) > 0:
-		problem = strayBOM
+	case conflictMarker().Match(src):
+		line = lineNumber(src, conflictMarker().FindIndex(src)[0])
+		problem = "the file has the markers of a merge conflict; resolve it"
 	case bytes.Contains(text[:skipBlanks(text, 0)], []byte("\t")) && !strings.Contains(problem, "expected ','"):
 		problem = "a tab is used as indentation; YAML allows only spaces there"
 	case bytes.Contains(text, []byte(noBreakSpace)) || line > 1 && bytes.Contains(lineText(src, line-1), []byte(":"+noBreakSpace)):

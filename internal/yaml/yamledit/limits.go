@@ -2,7 +2,6 @@ package yamledit
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"unicode/utf8"
 
@@ -53,6 +52,8 @@ func checkBytes(src []byte) error {
 		return &Error{Line: 1, Message: "the text is UTF-16; save it as UTF-8"}
 	case yamlbytes.BOMLength(src[yamlbytes.BOMLength(src):]) > 0: // the parser would drop the first character of every line
 		return &Error{Line: 1, Message: strayBOM}
+	case bytes.Contains(src, []byte("\n"+yamlbytes.BOM)): // the parser would make it a part of the next key
+		return &Error{Line: lineNumber(src, bytes.Index(src, []byte("\n"+yamlbytes.BOM))+1), Message: strayBOM}
 	case !utf8.Valid(src):
 		return &Error{Line: lineNumber(src, firstInvalid(src)), Message: "the text is not valid UTF-8"}
 	}
@@ -78,7 +79,7 @@ func passesMaxEstimate(src []byte) int {
 	if len(src)*commentWeight <= maxEstimate { // no byte weighs more
 		return none
 	}
-	isJSON := json.Valid(bytes.TrimPrefix(src[yamlbytes.BOMLength(src):], []byte("---")))
+	isJSON := isJSONText(src)
 	nodes := 0
 	for i := 0; i < len(src); i++ {
 		switch b := src[i]; {

@@ -23,6 +23,13 @@ const (
 // and fails rather than return a text that differs from the documents, or documents that have grown past a limit.
 // It may be called again after more changes.
 func (t *Text) Render() ([]byte, error) {
+	if t.mask != nil {
+		return t.renderMasked()
+	}
+	return t.render()
+}
+
+func (t *Text) render() ([]byte, error) {
 	same := t.unchanged()
 	if t.holds(t.Documents, none, same) {
 		return t.src, nil

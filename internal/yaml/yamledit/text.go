@@ -25,6 +25,7 @@ type Text struct {
 	notes  map[int]comments // the comment fields of the few nodes that had any
 	index  map[*yaml.Node]int
 	layout *layout
+	mask   *mask           // set if src is the masked form of a template
 	maps   map[int][]int32 // the offset of each byte of the scalars that ValueOffset was asked about
 }
 
@@ -64,6 +65,7 @@ func Parse(src []byte) (*Text, error) {
 }
 
 func decode(src []byte) ([]*yaml.Node, error) {
+	src = withYAMLEscapes(src)
 	src = withLF(src) // under CRLF, the parser sees blank lines between comments and gives them to other nodes
 	var docs []*yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(src))

@@ -1,0 +1,128 @@
+package input
+
+import (
+	"bytes"
+	"regexp"
+	"sync"
+
+	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/rule"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+)
+
+// The codes of findings about files that could not be read.
+const (
+	CodeInvalidYAML     = "invalid-yaml"
+	CodeSkippedFile     = "skipped-file"
+	CodeSkippedDocument = "skipped-document"
+	CodeUnreadable      = "unreadable-file"
+)
+
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+var (
+	// A manifest has an apiVersion at its top. A playbook or a workflow that contains one does not.
+	topLevelAPIVersion = pattern(`(?m)^\x{FEFF}?apiVersion:|\A\x{FEFF}?\s*\{[^{]*"apiVersion"`)
+	conflictMarker     = pattern(`(?m)^(?:<{7}|>{7}) `)
+	blockScalarHeader  = pattern(`(?:^|[:-] +)[|>][-+0-9]*\s*(?:#.*)?$`)
+	quotedOrComment    = pattern(`"(?:[^"\\]|\\.)*"|'[^']*'|(?:^|\s)#.*`)
+	// The actions of Go, Jinja, ERB and Terraform templates. Quoted or in a block scalar, they are ordinary text.
+	templateAction = pattern(`\{\{|\{%|\{#|<%|%\{`)
+	// What else breaks the line where a program is to substitute it.
+	breakingPlaceholder = pattern(`(?m)\{\{|\{%|\$\(|^\s*(?:\$[{A-Za-z_]|__[A-Z]|\{\w+\}\s*$)|\$\{[^}]*$|(?:^|[\s\[,])(?:@\w+@|%\w+%|%[sdv(])`)
+)
+
+// warning returns a finding at the place of the error.
+func (e *Error) warning(code, problem string) engine.Result {
+	return engine.Result{
+		Rule: engine.Input, Code: code, Severity: rule.Warning, Problem: problem,
+		Position: tree.Position{File: e.File, Line: max(e.Line, 1), Column: 1},
+	}
+}
+
+// skipDocuments leaves out the documents of a clusterctl template that only substitution makes YAML, if nothing else
+// is wrong with the file. Those that may be relevant get a warning.
+func (s *Set) skipDocuments(file *File, failures []failure) bool {
+	if file.list != nil || hasTemplateAction(file.Data) {
+		return false
+	}
+	for _, f := range failures {
+		text := file.text(f.piece)
+		if f.err.limit || !bytes.Contains(text, []byte("${")) || !breaksAtPlaceholder(text, f.err.Line-f.piece.line+1) {
+			return false
+		}
+	}
+	for _, f := range failures {
+		if f.piece.relevant = false; !file.Context && locate.LooksOwn(file.text(f.piece)) {
+			s.skipped = append(s.skipped, f.err.warning(CodeSkippedDocument,
+				"This document was skipped, because it is not YAML until its variables are substituted. The rest of the file was checked. "+
+					`To check it too, pipe the output of "clusterctl generate" or "envsubst" to "kubeadmend check -".`))
+		}
+	}
+	return true
+}
+
+// skipFile leaves out an optional file that does not parse. If it was meant to be a supported document, that is an
+// error, or a warning for a template. If it may be relevant and is past a limit, it must be refused after all.
+func (s *Set) skipFile(file *File, err *Error) bool {
+	text := bytes.ReplaceAll(file.Data, []byte{0}, nil) // so that the words of UTF-16 show
+	relevant := !file.Context && locate.MayConcern(text)
+	if !file.Optional || relevant && err.limit {
+		return false
+	}
+	file.skipped = true
+	if !relevant || !locate.LooksOwn(text) {
+		return true
+	}
+	result := err.warning(CodeSkippedFile,
+		"This file may contain kubeadm configuration, but was skipped: "+err.Message+". If it is a template, check what it renders.")
+	isTemplate := hasTemplateAction(text) || breaksAtPlaceholder(text, err.Line)
+	// The YAML library that Kubernetes uses reads UTF-16, so that is not certain to be refused.
+	if len(text) == len(file.Data) && topLevelAPIVersion().Match(text) && (!isTemplate || conflictMarker().Match(text)) {
+		result.Code, result.Severity = CodeInvalidYAML, rule.Error
+		result.Problem = "This file is " + err.Message + ". The programs that read it will refuse it, and nothing in it was checked. " +
+			"Correct it, or exclude it if it is broken on purpose."
+	}
+	s.skipped = append(s.skipped, result)
+	return true
+}
+
+// hasTemplateAction reports whether a text has a template's action outside of its strings and comments.
+func hasTemplateAction(text []byte) bool {
+	if !templateAction().Match(text) {
+		return false
+	}
+	blockIndent := -1 // of the line that opened a block scalar, while in one
+	for line := range bytes.Lines(text) {
+		content := bytes.TrimLeft(bytes.TrimRight(line, "\r\n"), " ")
+		indent := len(line) - len(bytes.TrimLeft(line, " "))
+		switch {
+		case len(content) == 0, blockIndent >= 0 && indent > blockIndent:
+		case templateAction().Match(content) && templateAction().Match(quotedOrComment().ReplaceAll(content, nil)):
+			return true
+		case blockScalarHeader().Match(content):
+			blockIndent = indent
+		default:
+			blockIndent = -1
+		}
+	}
+	return false
+}
+
+// breaksAtPlaceholder reports whether a placeholder explains why the parser failed in a line. The parser may notice
+// one line late.
+func breaksAtPlaceholder(text []byte, failing int) bool {
+	number := 0
+	for line := range bytes.Lines(text) {
+		if number++; number >= failing-1 && number <= failing && breakingPlaceholder().Match(wholeQuotedValue().ReplaceAll(line, nil)) {
+			return !conflictMarker().Match(text)
+		}
+	}
+	return false
+}
+
+// wholeQuotedValue matches a well-formed quoted value that ends its line, which cannot be what broke it.
+var wholeQuotedValue = pattern(`[:-] +(?:"(?:[^"\\]|\\["\\nt])*"|'[^']*')\s*$`)
