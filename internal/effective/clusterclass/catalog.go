@@ -1,0 +1,191 @@
+// Package clusterclass applies the inline patches of a ClusterClass as Cluster API v1.14.2 does, without linking it.
+// Every value of a result remembers where it was written. Comments name upstream files by their paths in
+// sigs.k8s.io/cluster-api; "patches/" is core/reconcilers/topology/cluster/patches/.
+package clusterclass
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
+)
+
+const (
+	clusterKind = "Cluster"
+	classKind   = "ClusterClass"
+
+	borrowed tree.Reason = "this value is written in a ClusterClass or a Cluster, where it may reach other machines too"
+)
+
+// Catalog is the ClusterClasses, Clusters and templates of one input. It is safe for concurrent use.
+type Catalog struct {
+	mutex     sync.Mutex
+	resources map[identity][]*resource
+	classes   []*resource
+	clusters  []*resource
+	links     *links // nil until it is needed, and again after Add
+	templates templateCache
+}
+
+// identity names a resource in a file.
+type identity struct{ kind, namespace, name, file string }
+
+func identify(object *tree.Node, file string) identity {
+	metadata := object.Get("metadata")
+	return identity{object.Get("kind").Text(), metadata.Get("namespace").Text(), metadata.Get("name").Text(), filepath.ToSlash(file)}
+}
+
+// resource is one entry of the catalog. A template is kept only as text, because most are used by no class.
+type resource struct {
+	identity
+	text string
+	node *tree.Node
+}
+
+// open returns a cursor of the caller's own, or nil for a nil resource.
+func (r *resource) open() *tree.Node {
+	if r == nil {
+		return nil
+	}
+	if r.node != nil {
+		return r.node.Borrow(borrowed)
+	}
+	parsed, err := yamledit.Parse([]byte(r.text))
+	if err != nil {
+		return nil
+	}
+	return tree.New(parsed.Documents[0].Content[0]).Root().Borrow(borrowed)
+}
+
+// NewCatalog returns an empty catalog.
+func NewCatalog() *Catalog { return &Catalog{resources: map[identity][]*resource{}} }
+
+// Add records a ClusterClass, a Cluster with a topology, or a template, and ignores anything else. Adding a resource
+// again changes nothing. A class or a Cluster must not be edited afterwards.
+func (c *Catalog) Add(object *tree.Node, file string) {
+	group, _, _ := strings.Cut(object.Get("apiVersion").Text(), "/")
+	if !strings.HasSuffix(group, "cluster.x-k8s.io") {
+		return
+	}
+	r := &resource{identity: identify(object, file)}
+	switch {
+	case r.kind == classKind, r.kind == clusterKind && object.Get("spec", "topology").Type() == tree.Map:
+		r.node = object
+	case !strings.HasSuffix(r.kind, "Template"):
+		return
+	}
+	r.text = string(compact(make([]byte, 0, 2048), object))
+
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if slices.ContainsFunc(c.resources[r.identity], func(other *resource) bool { return other.text == r.text }) {
+		return
+	}
+	c.resources[r.identity], c.links = append(c.resources[r.identity], r), nil
+	switch r.kind {
+	case classKind:
+		c.classes = append(c.classes, r)
+	case clusterKind:
+		c.clusters = append(c.clusters, r)
+	}
+}
+
+// links is what the resources of a catalog say about each other. It does not change once it is built.
+type links struct {
+	within     map[identity][]*resource // by kind, name, and the file or any folder above it
+	clusters   []*resource
+	clustersOf map[identity][]*resource // by class
+	classesOf  map[identity][]*resource // by template
+}
+
+func (c *Catalog) linked() *links {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.links != nil {
+		return c.links
+	}
+	l := &links{within: map[identity][]*resource{}, clustersOf: map[identity][]*resource{}, classesOf: map[identity][]*resource{}}
+	c.links, l.clusters = l, sorted(c.clusters)
+	if len(c.classes) == 0 {
+		return l
+	}
+	for id, same := range c.resources {
+		for _, scope := range scopes(id.file) {
+			key := identity{kind: id.kind, name: id.name, file: scope}
+			l.within[key] = append(l.within[key], same...)
+		}
+	}
+	for _, cluster := range l.clusters {
+		if class, _ := l.find(classOf(cluster.open(), cluster.file)); class != nil {
+			l.clustersOf[class.identity] = append(l.clustersOf[class.identity], cluster)
+		}
+	}
+	for _, class := range sorted(c.classes) {
+		for _, s := range slotsOf(class.open()) {
+			if template, _ := l.find(s.target(class.identity)); template != nil && !slices.Contains(l.classesOf[template.identity], class) {
+				l.classesOf[template.identity] = append(l.classesOf[template.identity], class)
+			}
+		}
+	}
+	return l
+}
+
+func sorted(resources []*resource) []*resource {
+	return slices.SortedFunc(slices.Values(resources), func(a, b *resource) int {
+		return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.namespace, b.namespace), cmp.Compare(a.name, b.name), cmp.Compare(a.text, b.text))
+	})
+}
+
+// scopes returns a file, the folders above it, and last a scope that all files share.
+func scopes(file string) []string {
+	all := []string{file}
+	for parent := path.Dir(file); parent != file; file, parent = parent, path.Dir(parent) {
+		all = append(all, parent)
+	}
+	return append(all, "\x00")
+}
+
+// classOf returns the name of a Cluster's class, as seen from the Cluster's file.
+func classOf(cluster *tree.Node, file string) identity {
+	id, topology := identify(cluster, file), cluster.Get("spec", "topology")
+	id.kind = classKind
+	id.name = cmp.Or(topology.Get("classRef", "name").Text(), topology.Get("class").Text())
+	id.namespace = cmp.Or(topology.Get("classRef", "namespace").Text(), topology.Get("classNamespace").Text(), id.namespace)
+	return id
+}
+
+// find returns the resource that a name refers to from want.file, or else a sentence that says why there is none.
+// The same file counts first, then the nearest folder. A namespace that is left open matches any.
+func (l *links) find(want identity) (found *resource, missing string) {
+	open := func(namespace string) bool { return namespace == "" || tree.HasPlaceholder(namespace) }
+	distance := func(r *resource) int {
+		if r.namespace == want.namespace {
+			return 2 * strings.Count(r.file, "/")
+		}
+		return 2*strings.Count(r.file, "/") + 1
+	}
+	for _, scope := range scopes(want.file) {
+		var nearest []*resource
+		for _, r := range l.within[identity{kind: want.kind, name: want.name, file: scope}] {
+			switch {
+			case r.namespace != want.namespace && !open(r.namespace) && !open(want.namespace):
+			case nearest == nil || distance(r) < distance(nearest[0]):
+				nearest = []*resource{r}
+			case distance(r) == distance(nearest[0]):
+				nearest = append(nearest, r)
+			}
+		}
+		if len(nearest) > 1 && slices.ContainsFunc(nearest, func(r *resource) bool { return r.text != nearest[0].text }) {
+			return nil, "The input has more than one " + want.kind + " " + args.Quote(want.name) + ", and none is nearer than the others."
+		} else if nearest != nil {
+			return sorted(nearest)[0], ""
+		}
+	}
+	return nil, "The " + want.kind + " " + args.Quote(want.name) + " is not in the input."
+}
