@@ -5,6 +5,7 @@ KUSTOMIZE_VERSION := v5.8.2
 VERSION ?= $(shell git describe --tags --dirty 2>/dev/null)
 COMMIT ?= $(shell git rev-parse HEAD 2>/dev/null)
 
+# kpt takes a name without a slash for one of its own catalog, so such an image is also tagged under localhost/.
 IMAGE ?= kubeadmend:dev
 # A docker client may be installed without an engine, so each is asked.
 ENGINE ?= $(shell for engine in docker podman; do $$engine info >/dev/null 2>&1 && echo $$engine && break; done)
@@ -55,7 +56,7 @@ lint:
 	cd e2e && golangci-lint run ./...
 
 image:
-	$(or $(ENGINE),$(error neither docker nor podman has a working engine)) build --tag $(IMAGE) \
+	$(or $(ENGINE),$(error neither docker nor podman has a working engine)) build --tag $(IMAGE) $(if $(findstring /,$(IMAGE)),,--tag localhost/$(IMAGE)) \
 		--build-arg BUILDPLATFORM=$(BUILDPLATFORM) --build-arg VERSION=$(VERSION) --build-arg COMMIT=$(COMMIT) $(IMAGE_FLAGS) .
 
 dist:

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/kubeadmend/kubeadmend/internal/configschema"
+	"github.com/kubeadmend/kubeadmend/internal/settings"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 	"github.com/kubeadmend/kubeadmend/rules"
@@ -19,7 +20,7 @@ const (
 	Kind       = "Mend"
 )
 
-// Config is the spec of a Mend. Its zero value is the default.
+// Config is the spec of a Mend. Its zero value is the default. Its lists are pointers, so that it can be compared with ==.
 type Config struct {
 	// With check, nothing is changed, and the run also fails if fix would change something.
 	Mode string `json:"mode,omitempty" jsonschema:"enum=fix,enum=check,default=fix"`
@@ -31,6 +32,15 @@ type Config struct {
 	KubernetesVersion string `json:"kubernetesVersion,omitempty" jsonschema:"pattern=^v?1\\.[1-9][0-9]?[0-9]?(\\.[0-9]+)?([-+].*)?$,example=v1.35,example=v1.35.2"`
 	// Exactly these rules run, in a fixed order. When omitted, the default set runs.
 	Rules *rules.Selection `json:"rules,omitempty"`
+	// Rules, or single codes, to run in addition, with their fixes. For one of the first ten, this also turns on its fixes and
+	// errors in files' content, ClusterClasses and overlays. The name all includes the rules of later releases.
+	Enable *[]string `json:"enable,omitempty" jsonschema:"example=all,example=config-fields"`
+	// Rules, or single codes, that are not to run.
+	Disable *[]string `json:"disable,omitempty" jsonschema:"example=flag-mounts,example=kind-patches/pinned-version"`
+	// Patterns of files that the commands leave out, relative to the config file. The function ignores them.
+	Exclude *[]string `json:"exclude,omitempty" jsonschema:"example=**/testdata/**"`
+	// Which machines a fix may replace. Other fixes are held back, and plan fails on other rollouts.
+	AllowRollout string `json:"allowRollout,omitempty" jsonschema:"enum=all,enum=workers,enum=none,default=all"`
 }
 
 //go:embed schema.json
@@ -68,10 +78,11 @@ func ParseConfig(functionConfig *yaml.RNode) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	return decode(tree.New(conformed).Root().Get("spec").Raw())
+	return decode(tree.New(conformed).Root().Get("spec").Raw(), root.Get("spec"))
 }
 
-func decode(spec *yaml.Node) (Config, error) {
+// decode reads a spec that conforms to the schema. written is where the user wrote its keys.
+func decode(spec *yaml.Node, written *tree.Node) (Config, error) {
 	var config Config
 	if spec == nil {
 		return config, nil
@@ -80,8 +91,13 @@ func decode(spec *yaml.Node) (Config, error) {
 	if err != nil {
 		return config, err
 	}
-	err = json.Unmarshal(text, &config)
-	return config, err
+	if err := json.Unmarshal(text, &config); err != nil {
+		return config, err
+	}
+	if key, err := settings.Spec(config).Validate(); err != nil {
+		return config, configschema.Errorf(written.Get(key), "%v", err)
+	}
+	return config, nil
 }
 
 // Validate checks a Config that was not read by ParseConfig against the same schema.
@@ -98,6 +114,9 @@ func (c Config) Validate() error {
 	if err != nil {
 		return err
 	}
-	_, err = mend.Properties["spec"].Conform(tree.New(spec.YNode()).Root())
+	if _, err := mend.Properties["spec"].Conform(tree.New(spec.YNode()).Root()); err != nil {
+		return err
+	}
+	_, err = settings.Spec(c).Validate()
 	return err
 }

@@ -16,7 +16,7 @@ spec:
     name: v1
     runtime:
       container:
-        image: kubeadmend:dev
+        image: localhost/kubeadmend:dev
     schema:
       openAPIV3Schema:
         additionalProperties: false
@@ -39,6 +39,42 @@ spec:
             description: Every field is optional.
             nullable: true
             properties:
+              allowRollout:
+                default: all
+                description: Which machines a fix may replace. Other fixes are held
+                  back, and plan fails on other rollouts.
+                enum:
+                - all
+                - workers
+                - none
+                type: string
+              disable:
+                description: Rules, or single codes, that are not to run.
+                items:
+                  examples:
+                  - flag-mounts
+                  - kind-patches/pinned-version
+                  type: string
+                type: array
+              enable:
+                description: Rules, or single codes, to run in addition, with their
+                  fixes. For one of the first ten, this also turns on its fixes and
+                  errors in files' content, ClusterClasses and overlays. The name
+                  all includes the rules of later releases.
+                items:
+                  examples:
+                  - all
+                  - config-fields
+                  type: string
+                type: array
+              exclude:
+                description: Patterns of files that the commands leave out, relative
+                  to the config file. The function ignores them.
+                items:
+                  examples:
+                  - '**/testdata/**'
+                  type: string
+                type: array
               failOn:
                 default: error
                 description: The run fails if a finding of this severity, or a worse

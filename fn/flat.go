@@ -12,7 +12,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/rules"
 )
 
-// parseFlat reads a ConfigMap's data: the spec's own keys, "rules" as a comma-separated list, and RULE.OPTION.
+// parseFlat reads a ConfigMap's data: the spec's own keys, each list with commas, and RULE.OPTION.
 // It builds the spec that the data stands for, so that one schema judges both forms.
 func parseFlat(data *tree.Node, specSchema *configschema.Schema) (Config, error) {
 	if !data.Unset() && data.Type() != tree.Map {
@@ -27,6 +27,12 @@ func parseFlat(data *tree.Node, specSchema *configschema.Schema) (Config, error)
 		case !entry.Unset() && !entry.Scalar():
 			return Config{}, configschema.Errorf(entry, "%s must be a string", entry.Path())
 		case name == "rules" && !isOption:
+		case !isOption && specSchema.Properties[name] != nil && specSchema.Properties[name].Items != nil:
+			list := tree.NewList()
+			for _, element := range args.Elements(entry.Text()) {
+				list.Content = append(list.Content, scalar(element, line))
+			}
+			spec.Content = append(spec.Content, scalar(name, line), list)
 		case !isOption:
 			spec.Content = append(spec.Content, scalar(name, line), scalar(entry.Text(), line))
 		case options[name] == nil:
@@ -41,7 +47,7 @@ func parseFlat(data *tree.Node, specSchema *configschema.Schema) (Config, error)
 	if err != nil {
 		return Config{}, err
 	}
-	return decode(conformed)
+	return decode(conformed, data)
 }
 
 // selectFlat returns the rules map for a list of names, or for the default set, and each rule's empty options.

@@ -8,9 +8,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/fn/framework"
 
 	"github.com/kubeadmend/kubeadmend/internal/engine"
-	"github.com/kubeadmend/kubeadmend/internal/k8s"
-	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/rules"
+	"github.com/kubeadmend/kubeadmend/internal/redact"
+	"github.com/kubeadmend/kubeadmend/internal/settings"
 )
 
 // Processor is a framework.ResourceListProcessor.
@@ -21,12 +20,12 @@ type Processor struct {
 
 var _ framework.ResourceListProcessor = Processor{}
 
-// Process repairs the list's items and adds a result for each finding. It never drops an item.
+// Process runs the filters that the config selects. It repairs the list's items in place, and adds a result for each finding. It never drops an item.
 // When the run fails by the config's failOn or mode, the error is the list's framework.Results.
 func (p Processor) Process(list *framework.ResourceList) error {
 	config, err := p.configFor(list)
 	if err != nil {
-		list.Results = append(list.Results, &framework.Result{Severity: framework.Error, Message: "invalid function config: " + err.Error()})
+		list.Results = append(list.Results, &framework.Result{Severity: framework.Error, Message: redact.Text("invalid function config: " + err.Error())})
 		return list.Results
 	}
 	nodes := &engine.Nodes{Items: list.Items}
@@ -48,15 +47,11 @@ func (p Processor) configFor(list *framework.ResourceList) (Config, error) {
 	return ParseConfig(list.FunctionConfig)
 }
 
-// Run is the one path that rules run through: Process calls it with parsed items, and the kubeadmend command with
-// the bytes of its input. It needs a valid Config. Its types are internal, so it is no part of the public API.
+// Run runs the selected filters over a batch of resources. Process calls it with the list's items. Its types are
+// internal, so other programs call Process instead.
 func (p Processor) Run(batch engine.Batch) (engine.Report, error) {
-	config := p.Config
-	driver := &engine.Driver{
-		Rules: engine.Rules(cmp.Or(config.Rules, rules.Default()).Filters()...),
-		Names: rules.Names(), Check: config.Mode == "check", UnsafeFixes: config.UnsafeFixes,
-		FailOn:            map[string]rule.Severity{"": rule.Error, "error": rule.Error, "warning": rule.Warning}[config.FailOn],
-		KubernetesVersion: k8s.ParseVersion(config.KubernetesVersion),
+	if batch == nil {
+		batch = &engine.Nodes{}
 	}
-	return driver.Run(batch)
+	return settings.Spec(*cmp.Or(p.Config, &Config{})).Driver(false).Run(batch)
 }

@@ -4,6 +4,7 @@ package args
 
 import (
 	"cmp"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -103,6 +104,9 @@ func (a *Arg) Literal() bool { return a != nil && a.HasValue() && !tree.HasPlace
 // NameHolder returns the node that holds the name, at Offset.
 func (a *Arg) NameHolder() *tree.Node { return cmp.Or(a.NameNode, a.Node) }
 
+// ValueHolder returns the node at which to report the value.
+func (a *Arg) ValueHolder() *tree.Node { return cmp.Or(a.ValueNode, a.Node) }
+
 // Scripted reports whether the arguments are those of a command in a shell script.
 func (l *List) Scripted() bool {
 	return len(l.Args) > 0 && l.Args[0].words != nil && l.Args[0].words.flag.inScript
@@ -145,6 +149,19 @@ func Elements(value string) []string {
 		}
 	}
 	return elements
+}
+
+// Subnets returns the subnets in a comma-separated value, or nil if an element is none.
+func Subnets(value string) []netip.Prefix {
+	var subnets []netip.Prefix
+	for _, element := range Elements(value) {
+		subnet, err := netip.ParsePrefix(element)
+		if err != nil {
+			return nil
+		}
+		subnets = append(subnets, subnet)
+	}
+	return subnets
 }
 
 // SetValue gives the argument another value.

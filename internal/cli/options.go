@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,14 +14,22 @@ import (
 
 	"github.com/kubeadmend/kubeadmend/fn"
 	"github.com/kubeadmend/kubeadmend/internal/configschema"
+	"github.com/kubeadmend/kubeadmend/internal/engine"
 	"github.com/kubeadmend/kubeadmend/internal/input"
 	"github.com/kubeadmend/kubeadmend/internal/k8s"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
+	"github.com/kubeadmend/kubeadmend/internal/settings"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 	"github.com/kubeadmend/kubeadmend/rules"
 )
 
-var failOnChoices = []string{"error", "warning", "never"}
+var (
+	failOnChoices       = []string{"error", "warning", "never"}
+	allowRolloutChoices = []string{"all", "workers", "none"}
+)
+
+// defaultConfigName is the config that the commands use without --config.
+const defaultConfigName = ".kubeadmend.yaml"
 
 // options are the flags of the commands that run rules.
 type options struct {
@@ -30,6 +40,10 @@ type options struct {
 	kubernetesVersion string
 	format            string
 	skipUnreadable    bool
+
+	enable, disable, exclude []string
+	allowRollout, stdinName  string
+	exitZero, withRepository bool
 }
 
 func (o *options) register(cmd *cobra.Command) {
@@ -39,10 +53,20 @@ func (o *options) register(cmd *cobra.Command) {
 	set.BoolVar(&o.unsafeFixes, "unsafe-fixes", false, "also make fixes that may change a healthy cluster")
 	set.StringVar(&o.failOn, "fail-on", "", "the `severity` that fails the run: error (the default), warning or never")
 	set.StringVar(&o.kubernetesVersion, "kubernetes-version", "", "judge as this `version`, such as v1.37, instead of the manifests' own")
+	set.StringSliceVar(&o.enable, "enable", nil, "also run these rules or codes, with their fixes, as `a,b/code`; or all")
+	set.StringSliceVar(&o.disable, "disable", nil, "do not run these rules or codes, as `a,b/code`")
+	set.StringVar(&o.allowRollout, "allow-rollout", "", "which `machines` may be replaced: all (the default), workers or none")
+	set.BoolVar(&o.exitZero, "exit-zero", false, "report findings, but exit with 0")
+	set.StringVar(&o.stdinName, "stdin-name", stdinName, "the `name` of standard input in reports")
 	if cmd.Name() != "kubeadmend" {
+		set.BoolVar(&o.withRepository, "with-repository", false, "also read the rest of the Git repository as context, without checking or changing it")
+		set.StringArrayVar(&o.exclude, "exclude", nil, "leave out the files that match this `pattern`, such as '**/testdata/**'; may be repeated")
 		set.BoolVar(&o.skipUnreadable, "skip-unreadable", false, "skip a named file that is not YAML, as in a folder")
 	}
 	complete(cmd, "rules", rules.Names())
+	complete(cmd, "enable", append(rules.Names(), engine.All))
+	complete(cmd, "disable", rules.Names())
+	complete(cmd, "allow-rollout", allowRolloutChoices)
 	complete(cmd, "fail-on", failOnChoices)
 }
 
@@ -57,12 +81,16 @@ func complete(cmd *cobra.Command, flag string, choices []string) {
 
 // config returns the config file's settings, or else the given ones, with the flags laid over them.
 func (o *options) config(cmd *cobra.Command, config fn.Config) (fn.Config, error) {
-	err := errors.Join(rule.OneOf("--fail-on", o.failOn, failOnChoices...), rule.OneOf("--format", o.format, formats...))
+	err := errors.Join(rule.OneOf("--fail-on", o.failOn, failOnChoices...), rule.OneOf("--format", o.format, formats...),
+		rule.OneOf("--allow-rollout", o.allowRollout, allowRolloutChoices...))
 	if err != nil {
 		return config, err
 	}
 	if o.kubernetesVersion != "" && !k8s.ParseVersion(o.kubernetesVersion).Known() {
 		return config, fmt.Errorf("--kubernetes-version cannot be %q; write it as v1.35 or v1.35.2", o.kubernetesVersion)
+	}
+	if o.configFile == "" && cmd.HasParent() { // the function never looks for one
+		o.configFile = findConfig()
 	}
 	if o.configFile != "" {
 		if config, err = readConfig(o.configFile); err != nil {
@@ -74,10 +102,44 @@ func (o *options) config(cmd *cobra.Command, config fn.Config) (fn.Config, error
 	if cmd.Flags().Changed("unsafe-fixes") {
 		config.UnsafeFixes = o.unsafeFixes
 	}
+	config.AllowRollout = cmp.Or(o.allowRollout, config.AllowRollout)
+	config.Enable, config.Disable = override(config.Enable, o.enable, config.Disable, o.disable)
 	if len(o.rules) > 0 {
-		config.Rules, err = config.Rules.Only(o.rules...)
+		if config.Rules, err = config.Rules.Only(o.rules...); err != nil {
+			return config, err
+		}
 	}
-	return config, err
+	flags := settings.Spec{Enable: &o.enable, Disable: &o.disable, Exclude: &o.exclude}
+	if key, err := flags.Validate(); err != nil {
+		return config, fmt.Errorf("--%s: %w", key, err)
+	}
+	return config, nil
+}
+
+// override adds the flags' names to the config's lists. A name in --enable is taken out of the config's disable.
+func override(enable *[]string, enableFlag []string, disable *[]string, disableFlag []string) (_, _ *[]string) {
+	kept := slices.DeleteFunc(slices.Clone(settings.List(disable)), func(name string) bool { return slices.Contains(enableFlag, name) })
+	return new(slices.Concat(settings.List(enable), enableFlag)), new(slices.Concat(kept, disableFlag))
+}
+
+// findConfig returns the default config in the working directory, or above it in the same Git repository; or "".
+func findConfig() string {
+	working, err := os.Getwd()
+	if err != nil {
+		return ""
+	}
+	found := ""
+	for folder, relative := working, "."; ; folder, relative = filepath.Dir(folder), filepath.Join(relative, "..") {
+		if _, err := os.Stat(filepath.Join(folder, defaultConfigName)); err == nil && found == "" {
+			found = filepath.Join(relative, defaultConfigName)
+		}
+		if _, err := os.Lstat(filepath.Join(folder, ".git")); err == nil || found == defaultConfigName {
+			return found
+		}
+		if folder == filepath.Dir(folder) {
+			return ""
+		}
+	}
 }
 
 func readConfig(name string) (fn.Config, error) {

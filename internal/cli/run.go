@@ -3,7 +3,7 @@ package cli
 import (
 	"errors"
 	"io"
-	"slices"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +12,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/input"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/report"
+	"github.com/kubeadmend/kubeadmend/internal/settings"
 	"github.com/kubeadmend/kubeadmend/rules"
 )
 
@@ -36,23 +37,24 @@ func start(cmd *cobra.Command, options *options, paths []string) (*run, error) {
 		return nil, err
 	}
 	r := &run{cmd: cmd, options: options, config: config}
-	switch {
-	case len(paths) == 0:
-		r.set, err = input.Load([]string{"."}, false)
-	case !slices.Contains(paths, "-"):
-		r.set, err = input.Load(paths, options.skipUnreadable)
-	case len(paths) > 1:
-		err = errors.New(`"-" is standard input, and cannot be given together with paths`)
-	default:
-		r.stream, err = input.Read(stdinName, cmd.InOrStdin())
-		r.set = &input.Set{Files: []*input.File{r.stream}}
+	load := input.Options{
+		SkipUnreadable: options.skipUnreadable, WithRepository: options.withRepository, Exclude: settings.List(config.Exclude),
+		Stdin: cmd.InOrStdin(), StdinName: options.stdinName, Progress: progressOn(cmd.ErrOrStderr()),
 	}
-	return r, err
+	if options.configFile != "" {
+		load.ExcludeBase = filepath.Dir(options.configFile)
+	}
+	if r.set, err = load.Load(paths); err != nil {
+		return nil, err
+	}
+	r.stream = r.set.Stream
+	return r, nil
 }
 
 // mend runs the rules. What they change is held in the set's files, and not yet written anywhere.
 func (r *run) mend() (err error) {
-	r.report, err = fn.Processor{Config: &r.config}.Run(r.set)
+	r.report, err = r.judge(settings.Spec(r.config).Driver(r.cmd.Name() == "check"))
+	r.report.Config = r.options.configFile
 	if err == nil && r.report.Found.Empty() {
 		r.report.Notes = append(r.report.Notes, "found no document that kubeadmend knows. It reads whole documents, with apiVersion and kind: "+
 			locate.Reads+". Render a Helm chart first.")
@@ -81,7 +83,7 @@ func (r *run) finish(w io.Writer) error {
 		_, err = io.WriteString(r.cmd.ErrOrStderr(), report.Notes(&r.report))
 	}
 	err = errors.Join(err, r.writeFindings(w))
-	if err == nil && r.report.Failed {
+	if err == nil && r.report.Failed && !r.options.exitZero {
 		return errFindings
 	}
 	return err
@@ -99,9 +101,7 @@ func (r *run) writeFindings(w io.Writer) error {
 		release, _ := buildVersion()
 		return report.SARIF(w, &r.report, all, release)
 	case "github":
-		_, err := io.WriteString(w, report.GitHub(&r.report))
-		return err
+		return report.WriteGitHub(w, &r.report)
 	}
-	_, err := io.WriteString(w, report.Text(&r.report, colourful(w)))
-	return err
+	return report.WriteText(w, &r.report, colourful(w))
 }

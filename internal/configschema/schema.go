@@ -8,6 +8,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -20,6 +21,7 @@ import (
 type Schema struct {
 	Type       typeName           `json:"type"`
 	Properties map[string]*Schema `json:"properties"`
+	Items      *Schema            `json:"items"`
 	Enum       []string           `json:"enum"`
 	Pattern    string             `json:"pattern"`
 	Examples   []string           `json:"examples"`
@@ -57,6 +59,19 @@ func (s *Schema) Conform(node *tree.Node) (*yaml.Node, error) {
 	switch s.Type {
 	case "object":
 		return s.object(node)
+	case "array":
+		if node.Type() != tree.List {
+			return nil, Errorf(node, "%s must be a list, such as [%s]", node.Path(), strconv.Quote(s.Items.Examples[0]))
+		}
+		list := tree.NewList()
+		for _, item := range node.Items() {
+			conformed, err := s.Items.Conform(item)
+			if err != nil {
+				return nil, err
+			}
+			list.Content = append(list.Content, conformed)
+		}
+		return list, nil
 	case "boolean":
 		if node.Type() != tree.Bool {
 			return nil, Errorf(node, "%s must be true or false", node.Path())

@@ -14,7 +14,9 @@ import (
 func IsArguments(key string) bool { return key == "extraArgs" || key == "kubeletExtraArgs" }
 
 // IsHeader reports whether a key of a patch selects a document, and sets nothing in it.
-func IsHeader(key string) bool { return key == "kind" || key == "apiVersion" || key == "metadata" }
+func IsHeader(key string) bool {
+	return strings.EqualFold(key, "kind") || strings.EqualFold(key, "apiVersion") || key == "metadata"
+}
 
 // Merge returns what the patches say when taken together, whether or not kind applies them.
 func Merge(patches ...*locate.KindPatch) *Value {
@@ -66,7 +68,7 @@ func (w writer) write(target *Value, key string, node *tree.Node) {
 	case node.Unset():
 		w.put(target, key, node, deleted)
 	case key == "nodeRegistration": // a placeholder, which may hold any flag
-		w.put(target, key, node, unknown)
+		w.put(target, key, node, opaque)
 	default:
 		w.put(target, key, node, leaf)
 	}
@@ -74,25 +76,32 @@ func (w writer) write(target *Value, key string, node *tree.Node) {
 
 func (w writer) writeArguments(target *Value, key string, node *tree.Node) {
 	list := args.Read(node, "")
-	byName := w.api == "v1beta4" && !w.patch.JSON
+	byName := w.api == "v1beta4" && w.patch != nil && !w.patch.JSON
 	switch {
 	case byName && (node.Unset() || list.Shape == args.Map && w.patch.APIVersion != ""): // kind drops these
 	case node.Unset():
 		w.put(target, key, node, deleted)
-	case list.Shape == args.None || len(list.Malformed) > 0 || slices.ContainsFunc(list.Args, func(a *args.Arg) bool { return a.Opaque }):
-		w.put(target, key, node, unknown)
+	case list.Shape == args.None || len(list.Malformed) > 0 || slices.ContainsFunc(list.Args, func(a *args.Arg) bool { return a.Opaque }),
+		target.Get(key).Opaque():
+		known := slices.Concat(target.Get(key).allArgs(), list.Args)
+		w.put(target, key, node, opaque).args = known
 	default:
 		arguments := w.enter(target, key, node)
 		for _, arg := range list.Args {
-			w.write(arguments, arg.Flag, arg.ValueNode)
+			w.writeArgument(arguments, arg)
 		}
 	}
+}
+
+func (w writer) writeArgument(arguments *Value, arg *args.Arg) {
+	w.write(arguments, arg.Flag, arg.ValueNode)
+	arguments.own[arg.Flag].args = []*args.Arg{arg}
 }
 
 // enter returns the map under key, ready to be changed.
 func (w writer) enter(target *Value, key string, node *tree.Node) *Value {
 	old := target.Get(key)
-	if old.Unknown() {
+	if old.Opaque() {
 		return over(nil) // whatever is merged into it, it stays unknown
 	}
 	if old.IsMap() && target.own[key] == old {
@@ -112,7 +121,7 @@ func (w writer) put(target *Value, key string, node *tree.Node, form form) *Valu
 	if old == nil {
 		target.keys = append(target.keys, key)
 	} else if form == leaf && w.alternativeTo(old.From) && !old.Covers(value) {
-		value.form = unknown
+		value.form = opaque
 	}
 	if target.own == nil {
 		target.own = map[string]*Value{}
@@ -132,31 +141,40 @@ func (w writer) operate(document *Value, operation locate.Operation) {
 	case op == "test":
 		return
 	case op == "move":
-		w.replace(document, Source(operation), operation.Node, unknown)
-		form = unknown
+		w.replace(document, Source(operation), operation.Node, opaque)
+		form = opaque
 	case op != "remove" && value == nil:
-		form = unknown
+		form = opaque
 	}
-	if last := len(keys) - 1; last > 0 && IsArguments(keys[last-1]) {
-		switch name := value.Get("name"); {
-		case keys[last] == "-" && name.Scalar():
-			keys, value = append(keys[:last:last], k8s.Canonical(name.Text())), value.Get("value")
-		case !tree.IsIndex(keys[last]):
-			keys = append(keys[:last:last], k8s.Canonical(keys[last]))
+	var arg *args.Arg
+	if last := len(keys) - 1; last > 0 && IsArguments(keys[last-1]) && (keys[last] == "-" || !tree.IsIndex(keys[last])) {
+		name := k8s.Canonical(keys[last])
+		if value != nil {
+			if list := args.Read(value.Graft(keys[last:]), ""); len(list.Args) == 1 {
+				arg, name = list.Args[0], list.Args[0].Flag
+			}
+		}
+		if arg != nil || name != "" {
+			keys = append(keys[:last:last], name)
 		}
 	}
 	if i := slices.IndexFunc(keys, tree.IsIndex); i >= 0 {
-		keys, value, form = keys[:i], nil, unknown
+		keys, value, form = keys[:i], nil, opaque
 	}
-	if holder := w.replace(document, keys, operation.Node, form); holder != nil && value != nil {
-		w.write(holder, keys[len(keys)-1], value)
+	switch holder := w.replace(document, keys, operation.Node, form); {
+	case holder == nil || value == nil:
+	case arg != nil:
+		w.writeArgument(holder, arg)
+	default:
+		key := keys[len(keys)-1]
+		w.write(holder, key, value.Graft([]string{key}).Get(key))
 	}
 }
 
 // replace drops what is at keys, and returns the map that held it.
 func (w writer) replace(document *Value, keys []string, at *tree.Node, form form) *Value {
-	if len(keys) == 0 || document.Unknown() {
-		document.form, document.Node, document.From = unknown, at, w.patch
+	if len(keys) == 0 || document.Opaque() {
+		document.form, document.Node, document.From = opaque, at, w.patch
 		return nil
 	}
 	for _, key := range keys[:len(keys)-1] {

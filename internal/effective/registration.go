@@ -18,7 +18,7 @@ type Registration struct {
 }
 
 // Registration returns a node's registration. The node must be known to be the first, or to join.
-func (f *Files) Registration(node *locate.KindNode) Registration {
+func (f *KindFiles) Registration(node *locate.KindNode) Registration {
 	kind := RegistrationKind(node)
 	return Registration{f.Document(node, kind).Get("nodeRegistration"), kind, node}
 }
@@ -83,11 +83,11 @@ func (r Registration) SetFlags(wanted []Flag, spare *locate.KindPatch) []tree.Ed
 		return append(edits, put(last, added)...)
 	case last == nil && spare != nil:
 		for _, entry := range spare.Node.Entries() {
-			if entry.Name() != "kind" && IsHeader(entry.Name()) {
+			if !strings.EqualFold(entry.Name(), "kind") && IsHeader(entry.Name()) {
 				edits = append(edits, entry.Remove())
 			}
 		}
-		return slices.Concat(edits, []tree.Edit{spare.Node.Get("kind").Set(r.Kind)}, put(spare, added))
+		return slices.Concat(edits, []tree.Edit{spare.Header("kind").Set(r.Kind)}, put(spare, added))
 	}
 	return append(edits, r.newPatch(added))
 }

@@ -2,25 +2,29 @@ package effective
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// Value is a place in a document after patches. Argument lists are maps here, by canonical name, whatever their
-// shape. A nil *Value is a place that nothing mentions: every method accepts it.
+// Value is a place in a document after all patches. It is Known, Absent or Unknown. A nil *Value is absent: every
+// method accepts it.
 type Value struct {
-	Node *tree.Node        // what was last written here
-	From *locate.KindPatch // who wrote it; nil for kind or kubeadm
+	Node *tree.Node        // what was last written here: the place for a finding or an edit
+	From *locate.KindPatch // the kind patch that wrote it, if any
 
 	form  form
-	under *Value // of a map: the one that it is laid over, which is shared and never changed
+	doubt Doubt // why a field that is absent under this value may be set after all
+
+	// A mapping is laid over another, which is shared and never changed. In it, an argument list is a mapping too,
+	// by canonical name.
+	under *Value
 	keys  []string
 	own   map[string]*Value
-	fresh bool            // a map that took the place of what was there
+	fresh bool        // it took the place of what was there
+	args  []*args.Arg // of an entry in an argument list, or those that can be read in an opaque list
+
 	print string          // fingerprint, once asked
 	parts map[string]bool // of a flag's value, between its commas, once asked
 }
@@ -28,25 +32,80 @@ type Value struct {
 type form int
 
 const (
-	leaf form = iota
-	mapping
+	leaf    form = iota // Node is the whole value
+	mapping             // a map that patches have merged
 	deleted
-	unknown
+	opaque // a patch does something here whose result cannot be told
 )
 
-// Set reports whether there is, or may be, a value.
+// Written returns the value of a node that no patch changes.
+func Written(node *tree.Node) *Value {
+	switch {
+	case node == nil:
+		return nil
+	case node.Unset():
+		return &Value{Node: node, form: deleted}
+	}
+	return &Value{Node: node}
+}
+
+// inDoubt returns the value with the reason why what is absent in it may be set after all.
+func (v *Value) inDoubt(doubt Doubt) *Value {
+	if doubt == (Doubt{}) {
+		return v
+	}
+	copied := Value{form: deleted}
+	if v != nil {
+		copied = *v
+	}
+	copied.doubt = doubt
+	return &copied
+}
+
+// Known reports whether the node gets this value. A map or a list may still contain unknown values.
+func (v *Value) Known() bool { return v.Set() && !v.Unknown() }
+
+// Absent reports whether it is certain that nothing sets the value, so that the program's default applies.
+func (v *Value) Absent() bool { return !v.Set() && !v.Unknown() }
+
+// Unknown reports whether the value is neither Known nor Absent. Doubt says why.
+func (v *Value) Unknown() bool { return v.Doubt() != Doubt{} }
+
+// Doubt returns why the value is Unknown.
+func (v *Value) Doubt() Doubt {
+	switch {
+	case v == nil:
+	case v.form == deleted:
+		return v.doubt
+	case v.form == opaque:
+		return Doubt{Cause: "a patch", Likely: true}
+	case v.form == leaf && v.Node.Placeholder():
+		return placeholder
+	}
+	return Doubt{}
+}
+
+// Set reports whether something is written here, known or not.
 func (v *Value) Set() bool { return v != nil && v.form != deleted }
 
-// IsMap reports whether the value is a map.
+// Text returns the characters of a Known scalar, and otherwise "".
+func (v *Value) Text() string {
+	if !v.Known() {
+		return ""
+	}
+	return v.Leaf().Text()
+}
+
+// IsMap reports whether the value is a map that patches have merged.
 func (v *Value) IsMap() bool { return v != nil && v.form == mapping }
 
-// Replaces reports whether a map takes the place of what is under it, instead of merging with it.
+// Replaces reports whether such a map takes the place of what is under it, instead of merging with it.
 func (v *Value) Replaces() bool { return v.IsMap() && v.fresh }
 
-// Unknown reports whether the patches do something here whose result we cannot tell.
-func (v *Value) Unknown() bool { return v != nil && v.form == unknown }
+// Opaque reports whether a patch does something here whose result cannot be told.
+func (v *Value) Opaque() bool { return v != nil && v.form == opaque }
 
-// Leaf returns the scalar or list that the value is, or nil.
+// Leaf returns the node that is the whole value, as a scalar or a list always is; or nil.
 func (v *Value) Leaf() *tree.Node {
 	if v == nil || v.form != leaf {
 		return nil
@@ -54,102 +113,78 @@ func (v *Value) Leaf() *tree.Node {
 	return v.Node
 }
 
-// Get follows keys through maps. All under an Unknown value is unknown.
+// Get follows keys through maps. Everything under an Unknown value is unknown.
 func (v *Value) Get(keys ...string) *Value {
-	for _, key := range keys {
-		if v == nil || v.form == unknown {
-			break
-		}
-		next, own := v.own[key]
-		if !own {
-			next = v.under.Get(key)
-		}
-		v = next
+	if v == nil {
+		return nil
 	}
-	return v
+	doubt := v.doubt
+	for _, key := range keys {
+		switch {
+		case v == nil:
+		case v.form == opaque, v.form == leaf && v.Node.Placeholder():
+			return v
+		case v.form == leaf:
+			v = Written(v.Node.Get(key))
+		case v.own[key] != nil:
+			v = v.own[key]
+		default:
+			v = v.under.Get(key)
+		}
+	}
+	return v.inDoubt(doubt)
 }
 
 // Keys returns a map's keys in the order of their first mention, those of deleted values included.
 func (v *Value) Keys() []string {
+	if v.IsMap() {
+		return slices.Concat(v.under.Keys(), v.keys)
+	}
+	var keys []string
+	if v.Known() {
+		for _, entry := range v.Leaf().Entries() {
+			keys = append(keys, entry.Name())
+		}
+	}
+	return keys
+}
+
+// Entries returns the nodes in which a map's values are written.
+func (v *Value) Entries() []*tree.Node {
 	if !v.IsMap() {
-		return nil
+		return v.Leaf().Entries()
 	}
-	return slices.Concat(v.under.Keys(), v.keys)
+	var entries []*tree.Node
+	for _, key := range v.Keys() {
+		if entry := v.Get(key); entry.Set() && entry.Node.Name() == key {
+			entries = append(entries, entry.Node)
+		}
+	}
+	return entries
 }
 
-// Covers reports whether all that want says already holds in v.
-func (v *Value) Covers(want *Value) bool {
+// Items returns a list's items.
+func (v *Value) Items() []*Value {
+	var items []*Value
+	for _, item := range v.Leaf().Items() {
+		items = append(items, Written(item))
+	}
+	return items
+}
+
+// allArgs returns the arguments in an argument list, in order.
+func (v *Value) allArgs() []*args.Arg {
 	switch {
-	case want == nil:
-		return true
-	case want.Unknown() || v.Unknown():
-		return false
-	case !want.Set():
-		return !v.Set()
-	case want.IsMap():
-		if want.fresh && len(v.Keys()) > len(want.keys) {
-			return false
-		}
-		return !slices.ContainsFunc(want.Keys(), func(key string) bool { return !v.Get(key).coversEntry(key, want.Get(key)) })
-	case v.Leaf() == nil:
-		return want.fingerprint() == "[]" && !v.Set()
+	case v.Opaque():
+		return v.args
+	case !v.IsMap():
+		return args.Read(v.Leaf(), "").Args
 	}
-	return v.fingerprint() == want.fingerprint()
-}
-
-// coversEntry is Covers with two exceptions. An empty list of taints differs from none, since it takes a control
-// plane's own away. And a flag to which we may have added labels or taints still covers what it was.
-func (v *Value) coversEntry(key string, want *Value) bool {
-	if key == "taints" && want.Set() && !v.Set() {
-		return false
-	}
-	if (key != LabelsFlag && key != TaintsFlag) || !v.Leaf().Scalar() || !want.Leaf().Scalar() {
-		return v.Covers(want)
-	}
-	if v.parts == nil {
-		v.parts = map[string]bool{}
-		for _, element := range args.Elements(v.Node.Text()) {
-			v.parts[element] = true
+	var all []*args.Arg
+	for _, key := range v.Keys() {
+		if entry := v.Get(key); entry.Set() {
+			all = append(all, entry.args...)
 		}
 	}
-	return !slices.ContainsFunc(args.Elements(want.Node.Text()), func(element string) bool { return !v.parts[element] })
-}
-
-// Contradicts reports whether both say something of one place, and not the same.
-func (v *Value) Contradicts(other *Value) bool {
-	switch {
-	case v == nil || other == nil:
-		return false
-	case v.IsMap() && other.IsMap() && !v.fresh && !other.fresh:
-		return slices.ContainsFunc(other.Keys(), func(key string) bool { return v.Get(key).Contradicts(other.Get(key)) })
-	}
-	return !v.Covers(other) || !other.Covers(v)
-}
-
-func (v *Value) fingerprint() string {
-	if v.print == "" {
-		v.print = fingerprint(v.Node)
-	}
-	return v.print
-}
-
-// fingerprint is equal for nodes that mean the same, however they are quoted or their keys are ordered.
-func fingerprint(node *tree.Node) string {
-	var parts []string
-	switch node.Type() {
-	case tree.List:
-		for _, item := range node.Items() {
-			parts = append(parts, fingerprint(item))
-		}
-		return "[" + strings.Join(parts, ",") + "]"
-	case tree.Map:
-		for _, entry := range node.Entries() {
-			parts = append(parts, fingerprint(entry.Key())+":"+fingerprint(entry))
-		}
-		slices.Sort(parts)
-		return "{" + strings.Join(parts, ",") + "}"
-	case tree.Bool:
-		return strconv.Quote(strconv.FormatBool(node.True()))
-	}
-	return strconv.Quote(node.Text())
+	return all
 }

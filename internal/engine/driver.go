@@ -1,6 +1,8 @@
+// Package engine runs the rules, and decides which of their fixes are made.
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -8,7 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/effective/clusterclass"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
@@ -25,6 +27,12 @@ type Document struct {
 	Locate func(tree.Origin) tree.Position
 	// ReadOnly, if set, is why no fix may be made to it.
 	ReadOnly tree.Reason
+	// Built is set for the output of a kustomization: a whole object, which no further patch completes.
+	Built bool
+	// Partial is set when a template may add to its text, so that absence proves nothing.
+	Partial bool
+	// Discard is set when the nodes must be left as they were, whatever was fixed.
+	Discard bool
 	// OptOuts holds the rules that comments in that file opt out of. They apply to documents without metadata.
 	OptOuts []string
 	// Comments holds those above and below the document, which the parser keeps apart from Root.
@@ -46,60 +54,76 @@ type Batch interface {
 // ErrNotWritten marks a failure to turn edited nodes back into text.
 var ErrNotWritten = errors.New("the edit could not be written without changing something else")
 
-// Driver runs rules under one policy.
+// ReadOnlyAnnotation marks a resource to which no fix may be made. Its value is the reason.
+const ReadOnlyAnnotation = "internal.kubeadmend.dev/read-only"
+
+// Driver runs rules under one policy. It may run several batches at once.
 type Driver struct {
-	Rules             []*rule.Rule
-	Names             []string      // of all rules, selected or not; if set, a misspelt opt-out gets a note
-	Check             bool          // report, and keep no change
-	FailOn            rule.Severity // "" for never
-	UnsafeFixes       bool
-	KubernetesVersion k8s.Version
+	Policy
+	Rules []*rule.Rule
+	Names []string // of all rules, selected or not; if set, a misspelt opt-out gets a note
+	Hold  Hold     // if set, it is asked before each fix
+}
+
+// surroundings is what the resources of a batch say about each other.
+type surroundings struct {
+	index   *locate.Index
+	classes *clusterclass.Catalog
 }
 
 // Run reads the whole batch, and then runs the rules on each resource. Check mode does the same work and throws the
 // changes away, so that it reports exactly what fix mode would.
 func (d *Driver) Run(batch Batch) (Report, error) {
-	index := locate.NewIndex(d.KubernetesVersion)
+	around := surroundings{locate.NewIndex(d.KubernetesVersion), clusterclass.NewCatalog()}
 	err := batch.Survey(func(document Document) {
-		for _, resource := range locate.Unwrap(tree.New(document.Root).Root()) {
-			index.Add(resource, sourceOf(resource, document))
+		for _, resource := range document.resources() {
+			source := sourceOf(resource, document)
+			around.index.Add(resource, source)
+			around.classes.Add(resource, source.File)
 		}
 	})
 	if err != nil {
 		return Report{}, err
 	}
-	report, err := batch.Edit(!d.Check, func(document Document) (Report, error) { return d.mend(document, index) })
+	report, err := batch.Edit(!d.Check, func(document Document) (Report, error) { return d.mend(document, around) })
 	if err != nil {
 		return Report{}, err
 	}
-	d.addResources(batch, index, &report)
-	report.Failed = d.FailOn != "" && report.remains(d.FailOn) || report.Count(Fixable) > 0
+	report.mergeRendered()
+	d.addResources(batch, around.index, &report)
+	d.Conclude(&report)
 	return report, nil
 }
 
-func (d *Driver) mend(document Document, index *locate.Index) (Report, error) {
+func (d Document) resources() []*tree.Node {
+	t := tree.New(d.Root)
+	t.Locate = d.Locate
+	return locate.Unwrap(t.Root())
+}
+
+func (d *Driver) mend(document Document, around surroundings) (Report, error) {
 	var report Report
 	var notWritten error
-	for _, resource := range locate.Unwrap(tree.New(document.Root).Root()) {
-		m := &resourceRun{Driver: d, tree: resource.Subtree(), index: index, source: sourceOf(resource, document)}
-		m.optOuts = optOuts{file: document.OptOuts, around: OptOutsIn(document.Comments)}
-		m.run()
-		if err := m.tree.Err(); err != nil {
+	for _, resource := range document.resources() {
+		run := &resourceRun{Driver: d, surroundings: around, document: document, tree: resource.Subtree(), source: sourceOf(resource, document)}
+		switch err := run.run(); {
+		case errors.Is(err, ErrNotWritten):
+			notWritten = err
+		case err != nil:
 			return Report{}, err
 		}
-		if m.tree.Commit() != nil {
-			notWritten = ErrNotWritten
-		}
-		report.Merge(m.report)
+		report.Merge(run.report)
 	}
 	return report, notWritten
 }
 
 func sourceOf(resource *tree.Node, document Document) locate.Source {
-	if path := annotatedPlace(resource).File; path != "" {
-		return locate.Source{File: path}
+	place := annotatedPlace(resource)
+	source := locate.Source{File: cmp.Or(place.File, document.File), Line: document.Line + resource.Raw().Line, Built: document.Built, Partial: document.Partial}
+	if place.File != "" {
+		source.Line = place.Index
 	}
-	return locate.Source{File: document.File}
+	return source
 }
 
 // annotatedPlace returns the file that the host says a resource came from.
@@ -125,9 +149,11 @@ func (d *Driver) done() Outcome {
 	return Fixed
 }
 
+var errUnderSelectors = errors.New("under kpt's selectors it cannot see whether the package has one; set the option on a function without selectors")
+
 func (d *Driver) addResources(batch Batch, index *locate.Index, report *Report) {
 	for _, r := range d.Rules {
-		if r.Adds == nil {
+		if r.Adds == nil || !d.Reports(r.Name, "missing-resource") {
 			continue
 		}
 		for _, resource := range r.Adds() {
@@ -135,7 +161,11 @@ func (d *Driver) addResources(batch Batch, index *locate.Index, report *Report) 
 			if index.HasAdded(id.Kind, r.Name) {
 				continue
 			}
-			if err := batch.Add(!d.Check, resource); err != nil {
+			err := errUnderSelectors
+			if !index.UnderSelectors() {
+				err = batch.Add(!d.Check, resource)
+			}
+			if err != nil {
 				report.Merge(Report{Notes: []string{fmt.Sprintf("%s did not add its %s: %v.", r.Name, id.Kind, err)}})
 				continue
 			}

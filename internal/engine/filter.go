@@ -1,89 +1,148 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
+	"runtime"
 	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
 
 	"sigs.k8s.io/kustomize/kyaml/fn/framework"
 	"sigs.k8s.io/kustomize/kyaml/kio"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/kubeadmend/kubeadmend/internal/rule"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamlscan"
 )
 
 // Filter is one rule as a kio.Filter.
-type Filter struct{ *rule.Rule }
+type Filter struct {
+	rule rule.Rule
+	last atomic.Pointer[Report]
+}
 
 // NewFilter returns the filter of a rule.
-func NewFilter(r rule.Rule) kio.Filter { return Filter{&r} }
+func NewFilter(r rule.Rule) kio.Filter { return &Filter{rule: r} }
 
-// Rules returns the rules behind filters that NewFilter made.
+// Rules returns the rules of filters that NewFilter made. A Driver runs several filters together, so that they share
+// one reading of each resource and can act on each other's fixes.
 func Rules(filters ...kio.Filter) []*rule.Rule {
 	rules := make([]*rule.Rule, len(filters))
 	for i, filter := range filters {
-		rules[i] = filter.(Filter).Rule
+		rules[i] = &filter.(*Filter).rule
 	}
 	return rules
 }
 
-// Filter implements kio.Filter. It makes the rule's safe fixes and always returns every resource.
-// If an error finding remains, the error is the framework.Results of the run.
-func (r Filter) Filter(items []*yaml.RNode) ([]*yaml.RNode, error) {
-	if r.Invalid != nil {
-		return items, r.Invalid
+// Filter makes the rule's safe fixes and always returns every resource. If an error finding remains, the error is the
+// framework.Results of the run.
+func (f *Filter) Filter(items []*yaml.RNode) ([]*yaml.RNode, error) {
+	if f.rule.Invalid != nil {
+		return items, f.rule.Invalid
 	}
+	driver := &Driver{Rules: Rules(f), Policy: Policy{Selected: []string{f.rule.Name}, FailOn: rule.Error}}
 	nodes := &Nodes{Items: items}
-	report, err := (&Driver{Rules: []*rule.Rule{r.Rule}, FailOn: rule.Error}).Run(nodes)
-	if err == nil && report.Failed {
-		err = framework.Results(slices.Collect(report.KRM()))
+	report, err := driver.Run(nodes)
+	if f.last.Store(&report); err == nil && report.Failed {
+		err = f.Results()
 	}
 	return nodes.Items, err
 }
 
-// Nodes is a Batch of resources that are already parsed.
-type Nodes struct{ Items []*yaml.RNode }
-
-// Survey implements Batch.
-func (n *Nodes) Survey(visit func(Document)) error {
-	for _, item := range n.Items {
-		if item.IsNil() {
-			continue
-		}
-		if err := yamledit.CheckLimits(item.YNode()); err != nil {
-			return err
-		}
-		visit(Document{Root: item.YNode()})
+// Results returns all findings of the last call of Filter.
+func (f *Filter) Results() framework.Results {
+	if report := f.last.Load(); report != nil {
+		return slices.Collect(report.KRM())
 	}
 	return nil
 }
 
-// Edit implements Batch. Rules work on a copy, so that an item is either wholly repaired or as it was.
+// Nodes is a Batch of resources that are already parsed. They are edited in place, so each node that stays is the same
+// node afterwards. An item is either wholly repaired or as it was.
+type Nodes struct {
+	Items []*yaml.RNode
+
+	readOnly sync.Map // the tree.Reason, by file; for an item without one, by its index
+}
+
+func (n *Nodes) file(i int) string {
+	return cmp.Or(annotatedPlace(tree.New(n.Items[i].YNode()).Root()).File, strconv.Itoa(i))
+}
+
+func (n *Nodes) document(i int) Document {
+	item := n.Items[i]
+	return Document{
+		Root: item.YNode(), Line: i, Comments: item.Document().HeadComment + "\n" + item.Document().FootComment,
+		Locate: func(origin tree.Origin) tree.Position {
+			position := annotatedPlace(origin.Tree.Root())
+			position.Line, position.Column = origin.Node.Line, origin.Node.Column
+			return position
+		},
+	}
+}
+
+// each calls work for each item that is not nil, on all cores, and returns the first item's error.
+func (n *Nodes) each(work func(i int) error) error {
+	errs := make([]error, len(n.Items))
+	var next atomic.Int64
+	var group sync.WaitGroup
+	for range min(len(n.Items), runtime.GOMAXPROCS(0)) {
+		group.Go(func() {
+			for i := int(next.Add(1)) - 1; i < len(n.Items); i = int(next.Add(1)) - 1 {
+				if !n.Items[i].IsNil() {
+					errs[i] = work(i)
+				}
+			}
+		})
+	}
+	group.Wait()
+	return cmp.Or(errs...)
+}
+
+// Survey implements Batch.
+func (n *Nodes) Survey(visit func(Document)) error {
+	return n.each(func(i int) error {
+		err := yamledit.CheckLimits(n.Items[i].YNode())
+		if err == nil {
+			if reason := yamlscan.ReadOnly(n.Items[i].Document()); reason != "" {
+				n.readOnly.Store(n.file(i), tree.Reason(reason))
+			}
+			visit(n.document(i))
+		}
+		return err
+	})
+}
+
+// Edit implements Batch.
 func (n *Nodes) Edit(keep bool, mend func(Document) (Report, error)) (Report, error) {
-	var all Report
-	for _, item := range n.Items {
-		if item.IsNil() {
-			continue
+	reports := make([]Report, len(n.Items))
+	err := n.each(func(i int) (err error) {
+		document, report := n.document(i), &reports[i]
+		document.Discard = !keep
+		if reason, found := n.readOnly.Load(n.file(i)); found {
+			document.ReadOnly = reason.(tree.Reason)
 		}
-		document := item.Document()
-		edited := clone(item.YNode(), map[*yaml.Node]*yaml.Node{})
-		report, err := mend(Document{Root: edited, Comments: document.HeadComment + "\n" + document.FootComment})
-		switch {
-		case errors.Is(err, ErrNotWritten):
+		if *report, err = mend(document); errors.Is(err, ErrNotWritten) {
 			report.WithdrawFixes(err.Error())
-		case err != nil:
-			return Report{}, err
-		case keep && report.Count(Fixed) > 0:
-			*item.YNode() = *edited
+			err = nil
 		}
-		for i := range report.Results {
-			result := &report.Results[i]
-			result.Line, result.Column = result.Origin.Node.Line, result.Origin.Node.Column
+		for j := range report.Results {
+			if result := &report.Results[j]; result.Origin.Node != nil {
+				result.Position, result.Origin = document.Locate(result.Origin), tree.Origin{}
+			}
 		}
-		report.sortByLine()
+		report.Sort()
+		return err
+	})
+	var all Report
+	for _, report := range reports {
 		all.Merge(report)
 	}
-	return all, nil
+	return all, err
 }
 
 // Add implements Batch.
@@ -92,20 +151,4 @@ func (n *Nodes) Add(keep bool, resource *yaml.Node) error {
 		n.Items = append(n.Items, yaml.NewRNode(resource))
 	}
 	return nil
-}
-
-// clone copies a tree. Unlike yaml.CopyYNode, it points aliases at the copies of their anchors.
-func clone(node *yaml.Node, anchors map[*yaml.Node]*yaml.Node) *yaml.Node {
-	copied := *node
-	if node.Anchor != "" {
-		anchors[node] = &copied
-	}
-	if anchor := anchors[node.Alias]; anchor != nil {
-		copied.Alias = anchor
-	}
-	copied.Content = nil
-	for _, child := range node.Content {
-		copied.Content = append(copied.Content, clone(child, anchors))
-	}
-	return &copied
 }

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"sigs.k8s.io/kustomize/kyaml/kio/kioutil"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
@@ -22,24 +21,17 @@ func hostIDs(resource *tree.Node) []*tree.Node {
 	return ids
 }
 
-// rememberAsSent is called before each edit, and copies the resource if a host will compare it with the result.
-func (m *resourceRun) rememberAsSent() {
-	if root := m.tree.Root(); m.asSent == nil && hostIDs(root) != nil {
-		m.asSent = clone(root.Raw(), map[*yaml.Node]*yaml.Node{})
-	}
-}
-
 // unpairIfReshaped is called after the last edit.
-func (m *resourceRun) unpairIfReshaped() {
-	if m.asSent == nil || !reshaped(tree.New(m.asSent).Root(), m.tree.Root()) {
+func (r *resourceRun) unpairIfReshaped() {
+	if r.before == nil || hostIDs(r.tree.Root()) == nil || !reshaped(r.before, r.tree.Root()) {
 		return
 	}
 	var edits []tree.Edit
-	for _, id := range hostIDs(m.tree.Root()) {
+	for _, id := range hostIDs(r.tree.Root()) {
 		edits = append(edits, id.Remove())
 	}
-	m.tree.Apply(edits)
-	m.tree.Flush()
+	r.tree.Apply(edits)
+	r.tree.Flush()
 }
 
 // reshaped reports whether two trees hold different kinds of node under the same keys and indexes.

@@ -2,139 +2,248 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/redact"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// maxRounds bounds the work on one resource. Real input settles in two or three rounds.
+// maxRounds bounds the work on one resource. Real input needs two or three rounds.
 const maxRounds = 12
 
 // resourceRun is the work on one resource. The rules run in rounds until one round fixes nothing, since one rule's fix
-// can make work for another; that is also why a second run changes nothing. The report holds every fix that was
+// can make work for another; that is also why a second run changes nothing. The report contains every fix that was
 // made, and what the last round still found.
 type resourceRun struct {
 	*Driver
-	tree    *tree.Tree
-	index   *locate.Index
-	source  locate.Source
-	optOuts optOuts
+	surroundings
+	document Document
+	tree     *tree.Tree
+	source   locate.Source
+	optOuts  optOuts
 
-	id     yaml.ResourceIdentifier
+	// before and restore are set at the first fix: a copy of the resource as it came, and the way back to that.
+	before  *tree.Node
+	restore func()
+	guarded guardState
+
+	views  []*view // the resource as it is written, and then as each ClusterClass renders it
+	hold   Hold
 	report Report
 	round  round
-	asSent *yaml.Node // see rememberAsSent
+	fixes  int
 }
 
 // round is what one round found and did not fix.
 type round struct {
 	Report
-	seen  map[findingKey]bool
-	last  bool
-	fixed bool
+	seen   map[findingKey]bool
+	errors map[findingKey]string // the rule that reported an error, by place alone
+	last   bool
+	fixed  bool
 }
 
 // findingKey tells findings apart. Two rules, or one rule through two aliases, may come upon the same fault.
 type findingKey struct {
-	node    *yaml.Node
-	offset  int
-	message string
+	node   *yaml.Node
+	offset int
+	text   string
 }
 
-func (m *resourceRun) run() {
-	root := m.tree.Root()
-	resource := locate.Locate(root, m.source, m.index)
-	if !resource.Found() {
-		return
+func (r *resourceRun) run() (err error) {
+	if r.look(); !r.views[0].Found() {
+		return nil
 	}
-	m.id, m.report.Found.KubeadmDocs = Identify(root), 1
-	rewritten := locate.FromKustomize(root)
-	for number := 1; number == 1 || m.round.fixed; number++ {
-		m.round = round{last: number == maxRounds}
-		for _, problem := range resource.Problems {
-			m.decide(Input, rule.Finding{Code: problem.Code, Severity: rule.ErrorIf(problem.Certain), At: problem.At, Message: problem.Message})
+	r.optOuts = optOuts{file: r.document.OptOuts, around: OptOutsIn(r.document.Comments)}
+	Guard(func(hold Hold) string {
+		if r.restore != nil {
+			r.restore()
+			r.look()
 		}
-		for _, r := range m.Rules {
-			pass := &rule.Pass{Resource: resource, Index: m.index, Rewritten: rewritten}
-			if r.CheckText != nil {
-				r.CheckText(pass)
-			}
-			m.round.Merge(Report{Notes: pass.Notes})
-			made := len(m.report.Results)
-			for _, finding := range pass.Findings {
-				m.decide(r.Name, finding)
-			}
-			if len(m.report.Results) > made {
-				m.tree.Flush()
-				resource = locate.Locate(root, m.source, m.index)
-			}
+		r.hold, r.report, r.fixes = hold, Report{Found: inventory(r.views[0].Resource)}, 0
+		r.runRounds()
+		if err = r.tree.Err(); err == nil && r.tree.Commit() != nil {
+			err = ErrNotWritten
 		}
+		if err != nil || r.fixes == 0 {
+			return ""
+		}
+		return r.harm()
+	})
+	r.report.Merge(Report{Notes: r.optOuts.misspelt(r.Names)})
+	if r.unpairIfReshaped(); r.restore != nil && (err != nil || r.document.Discard) {
+		r.restore()
 	}
-	m.report.Merge(m.round.Report)
-	m.report.Merge(Report{Notes: m.optOuts.misspelt(m.Names)})
-	m.unpairIfReshaped()
+	return err
 }
 
-// decide makes a finding's fix, or records why not.
-func (m *resourceRun) decide(name string, finding rule.Finding) {
-	if m.optOuts.cover(finding.At, name) {
-		m.round.OptedOut++
-		return
-	}
-	here := findingKey{finding.At.Raw(), max(finding.Offset, 0), finding.Message}
-	if m.round.seen[here] {
-		return
-	}
-	if m.round.seen == nil {
-		m.round.seen = map[findingKey]bool{}
-	}
-	m.round.seen[here] = true
-	result, fix := m.describe(name, finding), finding.Fix
-	switch {
-	case fix == nil:
-	case tree.ReadOnly(fix.Edits) != "":
-		result.Withdraw(string(tree.ReadOnly(fix.Edits)))
-	case fix.Unsafe && !m.UnsafeFixes:
-		result.Outcome = Held
-	case m.round.last:
-		result.Withdraw("fixes keep undoing each other, which is a fault in kubeadmend")
-	default:
-		result.Outcome = m.done()
-		results := []Result{result}
-		for _, entailed := range fix.Also {
-			results = append(results, m.describe(name, entailed))
+func (r *resourceRun) runRounds() {
+	for number := 1; number == 1 || r.round.fixed; number++ {
+		r.round = round{last: number == maxRounds}
+		r.decideAll(InputRule)
+		for _, each := range r.Rules {
+			r.decideAll(each)
 		}
-		m.rememberAsSent()
+	}
+	r.report.Merge(r.round.Report)
+	r.reportOnRendering()
+}
+
+// decideAll runs one rule, and makes those of its fixes that may be made.
+func (r *resourceRun) decideAll(checker *rule.Rule) {
+	type due struct {
+		edits   []tree.Edit
+		results []Result
+	}
+	var fixes []due
+	for _, found := range r.check(checker) {
+		if !r.admit(checker, &found) {
+			continue
+		}
+		results := []Result{r.describe(checker.Name, found)}
+		if r.decide(&results[0], found); results[0].Outcome < Fixable {
+			r.round.Results = append(r.round.Results, results[0])
+			continue
+		}
+		for _, found.Finding = range found.Fix.Also {
+			results = append(results, r.describe(checker.Name, found))
+		}
+		fixes = append(fixes, due{found.edits, results})
+	}
+	if len(fixes) == 0 {
+		return
+	}
+	if r.restore == nil {
+		r.before, r.restore = r.tree.Root().Clone(), r.tree.Snapshot()
+		r.guarded.rendered = len(r.views) > 1
+	}
+	for _, fix := range fixes {
 		// A fix that collides with an earlier one of this round is left to the next, which will look again.
-		if m.tree.Apply(fix.Edits) {
-			m.report.Results, m.round.fixed = append(m.report.Results, results...), true
+		if r.tree.Apply(fix.edits) {
+			r.report.Results, r.round.fixed = append(r.report.Results, fix.results...), true
+			r.fixes++
 		}
+	}
+	r.tree.Flush()
+	r.look()
+}
+
+// admit reports whether a finding is reported at all, and turns its doubt into a warning.
+func (r *resourceRun) admit(checker *rule.Rule, found *candidate) bool {
+	at := found.At.Written()
+	place := findingKey{node: found.At.Raw(), offset: max(found.Offset, 0)}
+	key := findingKey{place.node, place.offset, found.Message}
+	switch earlier := r.round.errors[place]; {
+	case found.Unless.Likely, !r.Reports(checker.Name, found.Code), r.round.seen[key]:
+		return false
+	case at.Tree() != r.tree && at.Tree().Locate == nil: // a default, or another document of the file, which has its own run
+		return false
+	case earlier != "" && earlier != checker.Name && !checker.FirstRelease:
+		return false
+	case r.optOuts.cover(at, checker.Name), at.Tree() != r.tree && r.optOuts.cover(r.tree.Root(), checker.Name):
+		r.round.OptedOut++
+		return false
+	}
+	if r.round.seen == nil {
+		r.round.seen, r.round.errors = map[findingKey]bool{}, map[findingKey]string{}
+	}
+	r.round.seen[key] = true
+	if found.Unless.Cause != "" {
+		found.Severity = rule.Warning
+		found.Message += " Ignore this if " + found.Unless.Cause + " takes care of it."
+	}
+	if found.Severity == rule.Error {
+		r.round.errors[place] = checker.Name
+	}
+	if found.Fix != nil {
+		found.edits = found.Fix.Edits
+	}
+	return true
+}
+
+// decide sets the outcome of a finding.
+func (r *resourceRun) decide(result *Result, found candidate) {
+	if found.Fix == nil {
 		return
 	}
-	m.round.Results = append(m.round.Results, result)
+	readOnly := cmp.Or(tree.ReadOnly(found.edits), r.readOnly())
+	if r.round.last {
+		readOnly = cmp.Or(readOnly, "fixes keep undoing each other, which is a fault in kubeadmend")
+	}
+	if readOnly != "" {
+		result.Withdraw(string(readOnly))
+		return
+	}
+	forbidden := r.tellEffect(result, found)
+	switch result.Outcome = Held; {
+	case result.NotEnabled:
+		result.HeldBecause = fmt.Sprintf("it is new since the first release: turn it on with --enable %s", result.Rule)
+		if result.Unsafe && !r.UnsafeFixes {
+			result.HeldBecause += " and --unsafe-fixes"
+		}
+	case result.Unsafe && !r.UnsafeFixes:
+	case forbidden != "":
+		result.HeldBecause = forbidden
+	default:
+		if r.Hold != nil {
+			result.HeldBecause = r.Hold(result.ID)
+		}
+		if result.HeldBecause == "" {
+			result.HeldBecause = r.hold(result.ID)
+		}
+		if result.HeldBecause == "" {
+			result.Outcome = r.done()
+		}
+	}
+}
+
+// readOnly returns why no fix may be made to the resource, or "".
+func (r *resourceRun) readOnly() tree.Reason {
+	return cmp.Or(r.document.ReadOnly, tree.Reason(r.tree.Root().Get("metadata", "annotations", ReadOnlyAnnotation).Text()))
 }
 
 // describe turns a finding into a result, while its node still stands where it was found.
-func (m *resourceRun) describe(name string, finding rule.Finding) Result {
+func (r *resourceRun) describe(name string, found candidate) Result {
+	origin := found.At.Origin(cmp.Or(found.Offset, -1))
+	root := origin.Tree.Root()
 	result := Result{
-		Rule: name, Code: finding.Code, Severity: finding.Severity, Problem: finding.Message, Resource: m.id,
-		Path: finding.At.Path(), Origin: finding.At.Origin(cmp.Or(finding.Offset, -1)), Position: annotatedPlace(m.tree.Root()),
+		Rule: name, Code: found.Code, Severity: found.Severity, Problem: redact.Text(found.Message), Resource: Identify(root),
+		Path: redact.Text(found.At.Written().Path()), Origin: origin, Position: annotatedPlace(root),
+		Reaches: found.reaches, OfNode: found.ofNode, NotEnabled: !r.Enabled(name, found.Code, found.newPlace || r.document.Built), target: found.target,
+		ID: FixID{r.source.File, r.document.Line, origin.Node.Line, origin.Node.Column, origin.Offset, name, found.Code},
 	}
-	if fix := finding.Fix; fix != nil {
-		result.Does, result.Unsafe = fix.Does, fix.Unsafe
-		result.Consequence = cmp.Or(fix.Consequence, locate.LookupKind(objectOf(finding.At).Get("kind").Text()).Consequence)
+	if origin.Tree != r.tree {
+		result.Position, result.Origin, result.rendered = origin.Tree.Locate(origin), tree.Origin{}, true
+	}
+	if fix := found.Fix; fix != nil {
+		result.Does, result.Unsafe = redact.Text(fix.Does), fix.Unsafe || found.Unless.Cause != ""
 	}
 	return result
 }
 
-// objectOf returns the resource, embedded or not, that holds a node.
-func objectOf(node *tree.Node) *tree.Node {
-	root := node.Document()
-	for root.Get("metadata") == nil && root.Parent() != nil {
-		root = root.Parent().Document()
+func inventory(resource *locate.Resource) (found Inventory) {
+	found.KindConfigs = len(resource.KindClusters)
+	for _, config := range resource.Configs {
+		if config.Source == locate.Pod {
+			found.Pods++
+		}
 	}
-	return root
+	for _, document := range resource.Documents {
+		switch {
+		case document.Source == locate.ClusterAPI && locate.LookupKind(document.Kind).Role == locate.ControlPlane:
+			found.ControlPlanes++
+		case document.Source == locate.ClusterAPI:
+			found.WorkerConfigs++
+		case document.Kind == "ClusterClass":
+			found.Classes++
+		case document.Source == locate.KubeadmFile, document.Source == 0 && !strings.Contains(document.Group, "x-k8s.io"):
+			found.KubeadmDocs++
+		}
+	}
+	return found
 }

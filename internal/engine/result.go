@@ -1,8 +1,7 @@
 package engine
 
 import (
-	"cmp"
-	"iter"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,16 +12,13 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// Input is the rule name of findings about the input itself, whichever rules run.
-const Input = "input"
-
 // Outcome is what became of a finding.
 type Outcome int
 
 // The outcomes.
 const (
 	Left    Outcome = iota // it has no fix
-	Held                   // its fix is unsafe, and was not asked for
+	Held                   // its fix is unsafe and was not asked for, or is HeldBecause
 	Fixable                // check mode: fix mode would fix it
 	Fixed
 )
@@ -42,6 +38,15 @@ type Result struct {
 	HeldBecause string
 	// Reaches names the Clusters and overlays that get the fault, such as `Cluster shop` or `overlay prod`.
 	Reaches []string
+	// ID identifies the fix.
+	ID FixID
+	// OfNode is set for a finding on what a node gets, which later patches may undo, and not for one on how text is written.
+	OfNode bool
+	// NotEnabled is set for a finding that the user has not asked for: see Policy.
+	NotEnabled bool
+
+	rendered bool   // it was found in a rendered template, and is written in a ClusterClass or a Cluster
+	target   string // of a finding on a literal value in a ClusterClass: see renderedKey
 
 	Resource yaml.ResourceIdentifier
 	Path     string
@@ -51,20 +56,36 @@ type Result struct {
 	tree.Position
 }
 
-// Remedy says what was done or would be, or is "" when there is no fix.
+// Remedy says what the fault reaches, and what was done or would be. It may be "".
 func (r *Result) Remedy() string {
-	var lead string
-	switch r.Outcome {
-	case Left:
-		return ""
-	case Held:
-		lead = "Unsafe fix, held back: "
-	case Fixable:
-		lead = "Fix: "
+	var text string
+	switch {
+	case r.Outcome == Left:
+	case r.HeldBecause != "":
+		text = "Fix held back: " + r.Does + ". It was not made because " + r.HeldBecause + ". " + r.Consequence
+	case r.Outcome == Held:
+		text = "Unsafe fix, held back: " + r.Does + ". " + r.Consequence
+	case r.Outcome == Fixable:
+		text = "Fix: " + r.Does + ". " + r.Consequence
 	default:
-		lead = "Applied fix: "
+		text = "Applied fix: " + r.Does + ". " + r.Consequence
 	}
-	return strings.TrimSpace(lead + r.Does + ". " + r.Consequence)
+	if len(r.Reaches) > 0 {
+		text = "It reaches " + Listed(r.Reaches) + ". " + text
+	}
+	return strings.TrimSpace(text)
+}
+
+// Listed joins names for a sentence, and counts those after the first few.
+func Listed(names []string) string {
+	const shown = 5
+	if len(names) > shown+1 {
+		names = append(names[:shown:shown], fmt.Sprintf("%d more", len(names)-shown))
+	}
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return strings.Join(names, "")
 }
 
 // Message is all that there is to say.
@@ -90,7 +111,7 @@ func (r *Result) ResourceName() string {
 // Withdraw takes the fix back, for a reason that ends the sentence "It cannot be fixed here: ".
 func (r *Result) Withdraw(reason string) {
 	r.Problem += " It cannot be fixed here: " + reason + ". By hand: " + r.Does + "."
-	r.Outcome = Left
+	r.Outcome, r.Effect, r.HeldBecause = Left, "", ""
 }
 
 // KRM returns the result as a function reports it. What was fixed is no longer a fault, so it is information.
@@ -101,6 +122,11 @@ func (r *Result) KRM() *framework.Result {
 	}
 	if r.Outcome == Fixed {
 		result.Severity = framework.Info
+	} else if r.NotEnabled { // which does not fail the function
+		result.Severity = framework.Warning
+	}
+	if r.Effect != "" {
+		result.Tags["effect"] = r.Effect
 	}
 	if r.Resource.Kind != "" {
 		result.ResourceRef = new(r.Resource)
@@ -112,126 +138,4 @@ func (r *Result) KRM() *framework.Result {
 		result.File = &framework.File{Path: r.File, Index: r.Index}
 	}
 	return result
-}
-
-// Report is what a run found.
-type Report struct {
-	Results  []Result
-	Notes    []string
-	OptedOut int // findings that an annotation or comment silenced
-	Found    Inventory
-	// NotJudged counts what could not be judged, by a sentence that says why and what to do about it.
-	NotJudged map[string]int
-	Failed    bool // by the Driver's policy; set on the report of a whole run
-}
-
-// Inventory counts what a run read.
-type Inventory struct {
-	Files         int // set by the commands that read files
-	ControlPlanes int // KubeadmControlPlanes and their templates
-	WorkerConfigs int // KubeadmConfigs and their templates
-	Classes       int // ClusterClasses
-	KindConfigs   int
-	KubeadmDocs   int // documents that kubeadm or a component reads
-	Pods          int // containers that run a component
-	Overlays      int // kustomizations that were built
-}
-
-// Empty reports whether the files contained nothing that kubeadmend knows.
-func (v Inventory) Empty() bool { return v == Inventory{Files: v.Files} }
-
-func (v *Inventory) add(other Inventory) {
-	v.Files += other.Files
-	v.ControlPlanes += other.ControlPlanes
-	v.WorkerConfigs += other.WorkerConfigs
-	v.Classes += other.Classes
-	v.KindConfigs += other.KindConfigs
-	v.KubeadmDocs += other.KubeadmDocs
-	v.Pods += other.Pods
-	v.Overlays += other.Overlays
-}
-
-// Skip records that something could not be judged.
-func (r *Report) Skip(why string, count int) {
-	if r.NotJudged == nil {
-		r.NotJudged = map[string]int{}
-	}
-	r.NotJudged[why] += count
-}
-
-// Merge adds another report to the end of this one.
-func (r *Report) Merge(other Report) {
-	r.Results = append(r.Results, other.Results...)
-	for _, note := range other.Notes {
-		if !slices.Contains(r.Notes, note) {
-			r.Notes = append(r.Notes, note)
-		}
-	}
-	r.OptedOut += other.OptedOut
-	r.Found.add(other.Found)
-	for why, count := range other.NotJudged {
-		r.Skip(why, count)
-	}
-}
-
-// Count returns how many results have the outcome.
-func (r *Report) Count(outcome Outcome) int {
-	count := 0
-	for i := range r.Results {
-		if r.Results[i].Outcome == outcome {
-			count++
-		}
-	}
-	return count
-}
-
-// remains reports whether a finding of the severity, or a worse one, was not fixed.
-func (r *Report) remains(severity rule.Severity) bool {
-	return slices.ContainsFunc(r.Results, func(result Result) bool {
-		return result.Outcome != Fixed && (result.Severity == rule.Error || severity == rule.Warning)
-	})
-}
-
-// WithdrawFixes takes back every fix that was made, when the edited document could not be written.
-func (r *Report) WithdrawFixes(reason string) {
-	for i := range r.Results {
-		if r.Results[i].Outcome >= Fixable {
-			r.Results[i].Withdraw(reason)
-		}
-	}
-}
-
-// PlacedFirst moves the results that have their Position already to the front, and returns how many they are.
-func PlacedFirst(results []Result) int {
-	placed := 0
-	for i := range results {
-		if results[i].Origin.Node == nil {
-			result := results[i]
-			copy(results[placed+1:], results[placed:i])
-			results[placed] = result
-			placed++
-		}
-	}
-	return placed
-}
-
-// sortByLine puts the results of one document in the order of their places.
-func (r *Report) sortByLine() {
-	slices.SortStableFunc(r.Results, func(a, b Result) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
-}
-
-// KRM returns the results and notes as a function reports them.
-func (r *Report) KRM() iter.Seq[*framework.Result] {
-	return func(yield func(*framework.Result) bool) {
-		for i := range r.Results {
-			if !yield(r.Results[i].KRM()) {
-				return
-			}
-		}
-		for _, note := range r.Notes {
-			if !yield(&framework.Result{Message: note, Severity: framework.Info}) {
-				return
-			}
-		}
-	}
 }

@@ -1,30 +1,16 @@
 package locate
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 func (l *locator) clusterAPI(object *tree.Node, version string, kind ClusterAPIKind) {
-	id := identify(object)
-	user := l.index.user(id, l.source)
-	c := &Config{
-		Source: ClusterAPI, Object: object, Kind: kind.Kind, API: version, Role: kind.Role,
-		Versions: user.Versions,
-		Patch:    l.index.isPatch(l.source) || looksLikePatch(object) && !FromKustomize(object),
-		Partial:  user.patched || looksLikePatch(object) || l.index.completed(id),
-	}
-	// A control plane's template is only ever used by a ClusterClass, whose patches we may not have been shown.
-	if kind.Kind == KubeadmControlPlaneTemplate && len(user.classes) == 0 && !c.Partial && !c.Patch {
-		c.Partial, c.ClassUnseen = true, true
-	}
-	if !l.index.isPatch(l.source) || user.sameFile { // an overlay that patches the control plane may patch its base's Cluster too
-		c.PodSubnet, c.ServiceSubnet = user.subnets()
-	}
-	if own := object.Get("spec", "version"); kind.Kind == KubeadmControlPlane && own != nil {
-		c.Versions = exactly(own.Text())
+	c := &Config{Source: ClusterAPI, Object: object, Kind: kind.Kind, API: version, Role: kind.Role}
+	if topology := l.source.Topology; topology != nil {
+		c.Versions, c.PodSubnet, c.ServiceSubnet = exactly(topology.Version), topology.PodSubnet, topology.ServiceSubnet
+		c.Partial, c.InClass = topology.Incomplete, true
+	} else {
+		l.addContext(c)
 	}
 	spec := object
 	for _, key := range kind.Spec {
@@ -34,6 +20,27 @@ func (l *locator) clusterAPI(object *tree.Node, version string, kind ClusterAPIK
 		spec.Keep()
 	}
 	l.bootstrap(c, spec)
+	l.list(c, object, kind.Group)
+	l.files(c)
+}
+
+// addContext completes a config with what the other resources say of its object.
+func (l *locator) addContext(c *Config) {
+	object, id := c.Object, identify(c.Object)
+	user := l.index.user(id, l.source)
+	c.Versions, c.InClass = user.Versions, len(user.classes) > 0
+	c.Patch = l.index.isPatch(l.source) || looksLikePatch(object) && !FromKustomize(object) && !l.source.Built
+	c.Partial = user.patched || !l.source.Built && (looksLikePatch(object) || l.index.completed(id))
+	// A control plane's template is only ever used by a ClusterClass, whose patches we may not have been shown.
+	if c.Kind == KubeadmControlPlaneTemplate && !c.InClass && !c.Partial && !c.Patch {
+		c.Partial, c.ClassUnseen = true, true
+	}
+	if !l.index.isPatch(l.source) || user.sameFile { // an overlay that patches the control plane may patch its base's Cluster too
+		c.PodSubnet, c.ServiceSubnet = user.subnets()
+	}
+	if own := object.Get("spec", "version"); c.Kind == KubeadmControlPlane && own != nil {
+		c.Versions = exactly(own.Text())
+	}
 }
 
 // looksLikePatch reports whether an object cannot be a whole one.
@@ -78,35 +85,19 @@ func (l *locator) clusterClass(class *tree.Node) {
 		for _, definition := range patch.Get("definitions").Items() {
 			_, version, name := typeOf(definition.Get("selector"))
 			kind := LookupKind(name)
-			for _, operation := range definition.Get("jsonPatches").Items() {
-				keys, value := operationTarget(operation)
-				if kind.Spec == nil || value == nil || entersItem(keys) || len(keys) < len(kind.Spec) || !slices.Equal(keys[:len(kind.Spec)], kind.Spec) {
+			for _, item := range definition.Get("jsonPatches").Items() {
+				document := readOperation(item).asDocument()
+				if kind.Spec == nil || document.Get(kind.Spec...) == nil {
 					continue
 				}
 				c := &Config{Source: ClassPatch, Object: class, Kind: name, API: version, Role: kind.Role, Partial: true, Versions: user.Versions}
-				l.bootstrap(c, value.Graft(keys[len(kind.Spec):]))
+				l.bootstrap(c, document.Get(kind.Spec...))
 				if patch.Get("enabledIf") != nil { // the condition may be the very thing that keeps it from a version
 					c.Versions = Versions{}
 				}
+				l.list(c, document, kind.Group).Patch = true
+				l.files(c)
 			}
 		}
 	}
-}
-
-// entersItem reports whether a JSON patch path leads into a list item, of which its value is then only a part.
-func entersItem(keys []string) bool {
-	return len(keys) > 0 && slices.ContainsFunc(keys[:len(keys)-1], func(key string) bool { return strings.Trim(key, "0123456789") == "" })
-}
-
-var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
-
-// operationTarget returns the keys in the path of a JSON patch operation and, if it writes a literal value, that value.
-func operationTarget(operation *tree.Node) (keys []string, value *tree.Node) {
-	for _, key := range strings.Split(operation.Get("path").Text(), "/")[1:] {
-		keys = append(keys, pointerEscapes.Replace(key))
-	}
-	if op := operation.Get("op").Text(); op == "add" || op == "replace" {
-		value = operation.Get("value")
-	}
-	return keys, value
 }

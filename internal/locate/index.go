@@ -11,19 +11,22 @@ import (
 // AddedBy is the annotation on a resource that a rule added. Its value is the rule's name.
 const AddedBy = "kubeadmend.dev/added-by"
 
-// Index is what the resources of an input say about each other. It keeps no YAML. Add every resource, in any order
-// and from any goroutine, before the first Locate.
+// Index is what the resources of an input say about each other. Add every resource, in any order and from any
+// goroutine, before the first Locate.
 type Index struct {
 	judgeAs k8s.Version
 
-	mutex       sync.Mutex
-	users       map[scopedID]*usage    // by the object that is referred to
-	files       map[string]kubeadmFile // by Source.File
-	patchFiles  map[string]bool        // by Source.File
-	targets     map[ID]bool            // objects that a patch completes; no name stands for any
-	extended    map[string]bool        // the paths of argument lists that a JSON patch adds to
-	apiVersions map[string]string      // by group/kind
-	added       map[[2]string]bool     // by kind and rule
+	mutex sync.Mutex
+	references
+	planes         nearby[ID] // by Cluster
+	planeVersions  nearby[k8s.Version]
+	underSelectors bool
+	files          map[string]kubeadmFile // by Source.File
+	patchFiles     map[string]bool        // by Source.File
+	targets        map[ID]bool            // objects that a patch completes; no name stands for any
+	extended       map[string]bool        // the paths of argument lists that a JSON patch adds to
+	apiVersions    map[string]string      // by group/kind
+	added          map[[2]string]bool     // by kind and rule
 }
 
 // ID names a resource.
@@ -38,12 +41,48 @@ func identify(object *tree.Node) ID {
 type kubeadmFile struct {
 	Versions
 	patchesDirectory bool
+	documents        map[string]fileDocument // by kind
+	mixed            bool                    // a kind occurs twice, so the documents do not belong to one node
+}
+
+type fileDocument struct {
+	copied *tree.Node
+	line   int
+}
+
+func (f *kubeadmFile) add(document *tree.Node, kind string, line int) {
+	f.include(exactly(document.Get("kubernetesVersion").Text()))
+	f.patchesDirectory = f.patchesDirectory || hasPatchesDirectory(document)
+	earlier, again := f.documents[kind]
+	switch {
+	case f.mixed || again && earlier.line != line:
+		f.mixed, f.documents = true, nil
+	case f.documents == nil:
+		f.documents = map[string]fileDocument{kind: {document.Clone(), line}}
+	default:
+		f.documents[kind] = fileDocument{document.Clone(), line}
+	}
+}
+
+// others returns the documents of other kinds.
+func (f kubeadmFile) others(kind string) map[string]*tree.Node {
+	if f.mixed {
+		return nil
+	}
+	others := map[string]*tree.Node{}
+	for other, document := range f.documents {
+		if other != kind {
+			others[other] = document.copied.Borrow("it is in another document")
+		}
+	}
+	return others
 }
 
 // NewIndex returns an empty index. A known judgeAs replaces the versions in the manifests.
 func NewIndex(judgeAs k8s.Version) *Index {
 	return &Index{
-		judgeAs: judgeAs, users: map[scopedID]*usage{}, files: map[string]kubeadmFile{},
+		judgeAs: judgeAs, references: references{definitions: map[scopedID]definition{}}, files: map[string]kubeadmFile{},
+		planes: nearby[ID]{}, planeVersions: nearby[k8s.Version]{},
 		patchFiles: map[string]bool{}, targets: map[ID]bool{}, extended: map[string]bool{},
 		apiVersions: map[string]string{}, added: map[[2]string]bool{},
 	}
@@ -58,11 +97,18 @@ func (x *Index) Add(resource *tree.Node, source Source) {
 	if rule := resource.Get("metadata", "annotations", AddedBy).Text(); rule != "" {
 		x.added[[2]string{kind, rule}] = true
 	}
+	if LookupKind(kind).Spec != nil || kind == "ClusterClass" {
+		x.define(id, source)
+	}
+	if version := spec.Get("version"); kind == KubeadmControlPlane && version != nil {
+		x.planeVersions.set(id, source.File, k8s.ParseVersion(version.Text()))
+	}
+	// kpt sets this only for a function that has selectors (internal/util/render/executor.go).
+	x.underSelectors = x.underSelectors || resource.Get("metadata", "annotations", "internal.config.k8s.io/kpt-resource-id") != nil
 	switch {
-	case group == Group:
+	case inKubeadmFile(group, kind):
 		file := x.files[source.File]
-		file.include(exactly(resource.Get("kubernetesVersion").Text()))
-		file.patchesDirectory = file.patchesDirectory || hasPatchesDirectory(resource)
+		file.add(resource, kind, source.Line)
 		x.files[source.File] = file
 	case group == coreGroup && kind == "Cluster":
 		x.addCluster(id, spec, source)
@@ -72,7 +118,7 @@ func (x *Index) Add(resource *tree.Node, source Source) {
 		if machine := spec.Get("template", "spec"); machine != nil {
 			spec = machine
 		}
-		x.use(refer(id, spec.Get("bootstrap", "configRef")), source, func(u *usage) { u.include(exactly(spec.Get("version").Text())) })
+		x.use(refer(id, spec.Get("bootstrap", "configRef")), source, versioned(spec.Get("version")))
 	case group == planeGroup && looksLikePatch(resource):
 		x.addTarget(ID{Kind: kind, Name: id.Name}, resource)
 	case strings.HasPrefix(group, "infrastructure."):
@@ -95,6 +141,9 @@ func (x *Index) judge(v Versions) Versions {
 
 // APIVersionOf returns the version in which the input holds an infrastructure provider's kind, or "".
 func (x *Index) APIVersionOf(group, kind string) string { return x.apiVersions[group+"/"+kind] }
+
+// UnderSelectors reports whether kpt shows the function only a part of its package.
+func (x *Index) UnderSelectors() bool { return x.underSelectors }
 
 // HasAdded reports whether the input already holds a resource of that kind from that rule.
 func (x *Index) HasAdded(kind, rule string) bool { return x.added[[2]string{kind, rule}] }

@@ -8,9 +8,6 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// KubeProxyConfiguration is the one document of a kind node's kubeadm file that is no Config.
-const KubeProxyConfiguration = "KubeProxyConfiguration"
-
 // KindCluster is a kind config.
 type KindCluster struct {
 	Node    *tree.Node
@@ -20,13 +17,14 @@ type KindCluster struct {
 	Unread bool
 	Versions
 
-	classes []*KindNode
+	groups []*KindNode
 }
 
 // KindNode is one node of a kind cluster.
 type KindNode struct {
 	Node    *tree.Node // nil for the node that kind makes by default
 	Cluster *KindCluster
+	Index   int  // in the cluster's nodes
 	Role    Role // AnyRole when a placeholder hides it
 	// First is set on the node that runs kubeadm init, and Joins on those that run kubeadm join.
 	// Where a placeholder hides which, neither is.
@@ -50,11 +48,18 @@ type KindPatch struct {
 	Configs          []*Config   // one for a merge patch of a kind that we know; one for each operation with a value
 }
 
-// Operation is one operation of a JSON6902 patch.
-type Operation struct {
-	Node  *tree.Node
-	Keys  []string
-	Value *tree.Node // nil unless it adds or replaces
+// Header returns the patch's kind or apiVersion. kind decodes those of a merge patch with encoding/json, which ignores
+// the case of a key (pkg/internal/patch/matchinfo.go).
+func (p *KindPatch) Header(key string) *tree.Node {
+	if exact := p.Node.Get(key); exact != nil || p.JSON {
+		return exact
+	}
+	for _, entry := range p.Node.Entries() {
+		if strings.EqualFold(entry.Name(), key) {
+			return entry
+		}
+	}
+	return nil
 }
 
 // KindAPI returns the kubeadm API version that kind writes for a node of this Kubernetes version, or "".
@@ -78,18 +83,18 @@ func (p *KindPatch) NodeGroups() []*KindNode {
 	if p.Owner != nil {
 		return []*KindNode{p.Owner}
 	}
-	return p.Cluster.classes
+	return p.Cluster.groups
 }
 
-func (k *KindCluster) classify(node *KindNode) {
-	for _, class := range k.classes {
-		if class.Role == node.Role && class.First == node.First && class.Joins == node.Joins &&
-			KindAPI(class.Version) == KindAPI(node.Version) && KindAPI(class.OwnVersion) == KindAPI(node.OwnVersion) {
-			class.include(node.Versions)
+func (k *KindCluster) addToGroup(node *KindNode) {
+	for _, group := range k.groups {
+		if group.Role == node.Role && group.First == node.First && group.Joins == node.Joins &&
+			KindAPI(group.Version) == KindAPI(node.Version) && KindAPI(group.OwnVersion) == KindAPI(node.OwnVersion) {
+			group.include(node.Versions)
 			return
 		}
 	}
-	k.classes = append(k.classes, &KindNode{Cluster: k, Role: node.Role, First: node.First, Joins: node.Joins, Versions: node.Versions})
+	k.groups = append(k.groups, &KindNode{Cluster: k, Role: node.Role, First: node.First, Joins: node.Joins, Versions: node.Versions})
 }
 
 // KindAPIVersion returns the apiVersion of the document of that kind which kind writes under a kubeadm API version.
@@ -101,7 +106,7 @@ func KindAPIVersion(kind, api string) string {
 	case KubeletConfiguration:
 		return kubeletGroup + "/v1beta1"
 	case KubeProxyConfiguration:
-		return "kubeproxy.config.k8s.io/v1alpha1"
+		return proxyGroup + "/v1alpha1"
 	}
 	return ""
 }
@@ -135,17 +140,18 @@ func (l *locator) kindCluster(document *tree.Node) {
 		entries = []*tree.Node{nil}
 	}
 	seenFirst, hidden := false, false
-	for _, entry := range entries {
-		node := &KindNode{Node: l.expect(entry, tree.Map), Cluster: cluster, Role: kindRole(entry)}
+	for i, entry := range entries {
+		node := &KindNode{Index: i, Node: l.expect(entry, tree.Map), Cluster: cluster, Role: kindRole(entry)}
 		_, tag := splitImage(entry.Get("image").Text())
 		node.Versions = l.index.judge(exactly(tag))
 		node.First = node.Role == ControlPlane && !seenFirst && !hidden
 		node.Joins = node.Role == Worker || seenFirst
 		seenFirst, hidden = seenFirst || node.Role == ControlPlane, hidden || node.Role == AnyRole
 		cluster.include(node.Versions)
-		cluster.classify(node)
+		cluster.addToGroup(node)
 		cluster.Nodes = append(cluster.Nodes, node)
 	}
+	l.listOther(document).Versions = cluster.Versions
 	cluster.Patches, cluster.Unread = l.kindPatches(document, cluster, nil)
 	for _, node := range cluster.Nodes {
 		node.Patches, node.Unread = l.kindPatches(node.Node, cluster, node)
@@ -166,18 +172,27 @@ func kindRole(entry *tree.Node) Role {
 
 func (l *locator) kindPatches(holder *tree.Node, cluster *KindCluster, owner *KindNode) (found []*KindPatch, unread bool) {
 	list := holder.Get("kubeadmConfigPatches")
-	texts := l.items(list, tree.String)
+	var texts []*tree.Node
+	for _, item := range l.expect(list, tree.List).Items() {
+		if item.Type() == tree.Map && !item.Placeholder() {
+			l.Problems = append(l.Problems, Problem{
+				At: item, Code: "wrong-type", Certain: true, PatchAsMap: true,
+				Message: `This patch is a map, but kind takes each of "kubeadmConfigPatches" as a string, so it refuses the file.`,
+			})
+		} else if l.expect(item, tree.String) != nil {
+			texts = append(texts, item)
+		}
+	}
 	unread = list.Placeholder() || len(texts) < len(list.Items())
 	for _, text := range texts {
 		documents := l.patchDocuments(text)
 		unread = unread || documents == nil && text.Placeholder()
 		for _, document := range documents {
-			unread = unread || document.Placeholder() || document.Get("kind").Placeholder()
-			document.Disposable("kind", "apiVersion", "metadata")
-			patch := &KindPatch{
-				Cluster: cluster, Owner: owner, Node: document,
-				Kind: document.Get("kind").Text(), APIVersion: document.Get("apiVersion").Text(),
-			}
+			patch := &KindPatch{Cluster: cluster, Owner: owner, Node: document}
+			kind, apiVersion := patch.Header("kind"), patch.Header("apiVersion")
+			patch.Kind, patch.APIVersion = kind.Text(), apiVersion.Text()
+			unread = unread || document.Placeholder() || kind.Placeholder()
+			document.Disposable("kind", "apiVersion", "metadata", kind.Name(), apiVersion.Name())
 			l.addKindConfig(patch, document)
 			found = append(found, patch)
 		}
@@ -198,10 +213,10 @@ func (l *locator) kindJSONPatch(patch *KindPatch) *KindPatch {
 	}
 	for _, document := range l.patchDocuments(l.expect(entry.Get("patch"), tree.String)) {
 		for _, item := range document.Items() {
-			keys, value := operationTarget(item)
-			patch.Operations = append(patch.Operations, Operation{item, keys, value})
-			if value != nil && !entersItem(keys) {
-				l.addKindConfig(patch, value.Graft(keys))
+			operation := readOperation(item)
+			patch.Operations = append(patch.Operations, operation)
+			if document := operation.asDocument(); document != nil {
+				l.addKindConfig(patch, document)
 			}
 		}
 	}
@@ -222,7 +237,7 @@ func (l *locator) addKindConfig(patch *KindPatch, document *tree.Node) {
 	if !c.setSection(document) {
 		return
 	}
-	c.PodSubnet, c.ServiceSubnet = patch.Cluster.subnets()
+	c.PodSubnet, c.ServiceSubnet = patch.Cluster.Subnets()
 	for _, node := range patch.NodeGroups() {
 		if patch.ReadBy(node) && patch.Matches(node.Version) {
 			c.Ignored = false
@@ -233,11 +248,13 @@ func (l *locator) addKindConfig(patch *KindPatch, document *tree.Node) {
 		c.Role = patch.Owner.Role
 	}
 	l.add(c)
+	group, _, _ := strings.Cut(KindAPIVersion(c.Kind, ""), "/")
+	l.list(c, document, group)
 	patch.Configs = append(patch.Configs, c)
 }
 
-// subnets returns the cluster's pod and service subnets, with kind's defaults.
-func (k *KindCluster) subnets() (pods, services string) {
+// Subnets returns the cluster's pod and service subnets, with kind's defaults.
+func (k *KindCluster) Subnets() (pods, services string) {
 	networking := k.Node.Get("networking")
 	switch networking.Get("ipFamily").Text() {
 	case "", "ipv4":

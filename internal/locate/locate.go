@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamlscan"
 )
 
 // Reads names what Locate finds, for a user whose input holds none of it.
@@ -20,6 +21,20 @@ const Reads = "kubeadm and kind configuration, Cluster API's KubeadmConfig and K
 type Source struct {
 	// File groups documents that kubeadm reads together, and is matched against the patches that kustomizations list.
 	File string
+	// Line is where the resource starts in that file. It tells two documents of one kind apart.
+	Line int
+	// Built is set for the output of a kustomization, which no further patch completes.
+	Built bool
+	// Partial is set when a template may add to the text, so that absence proves nothing.
+	Partial bool
+	// Topology is set for a template with its ClusterClass's patches applied.
+	Topology *Topology
+}
+
+// Topology is what a Cluster says of the objects that are rendered from its ClusterClass.
+type Topology struct {
+	Version, PodSubnet, ServiceSubnet string
+	Incomplete                        bool // some patch could not be evaluated
 }
 
 type locator struct {
@@ -37,7 +52,7 @@ func Locate(root *tree.Node, source Source, index *Index) *Resource {
 }
 
 // Found reports whether the resource is or holds anything that we know.
-func (r *Resource) Found() bool { return len(r.Configs)+len(r.KindClusters)+len(r.Problems) > 0 }
+func (r *Resource) Found() bool { return len(r.Configs)+len(r.Documents)+len(r.Problems) > 0 }
 
 // typeOf returns a document's group, version and kind.
 func typeOf(document *tree.Node) (group, version, kind string) {
@@ -64,14 +79,17 @@ func (l *locator) document(document *tree.Node) {
 	l.checkRunTogether(document)
 	group, version, kind := typeOf(document)
 	switch {
-	case group == Group, group == kubeletGroup && kind == KubeletConfiguration:
-		l.bare(document, version, kind)
+	case inKubeadmFile(group, kind):
+		l.kubeadmDocument(document, group, version, kind)
 	case group != "" && group == LookupKind(kind).Group:
 		l.clusterAPI(document, version, LookupKind(kind))
 	case group == coreGroup && kind == "ClusterClass":
+		l.listOther(document)
 		l.clusterClass(document)
-	case kind == "Cluster" && (group == "kind.x-k8s.io" || group == "kind.sigs.k8s.io"):
+	case kind == "Cluster" && (group == kindGroup || group == "kind.sigs.k8s.io"):
 		l.kindCluster(document)
+	case isConfiguration(group, kind):
+		l.listOther(document)
 	case group == "" && kind == "ConfigMap":
 		l.configMap(document)
 	default:
@@ -82,34 +100,49 @@ func (l *locator) document(document *tree.Node) {
 // checkRunTogether finds two documents that were pasted into one, if either may be ours.
 func (l *locator) checkRunTogether(document *tree.Node) {
 	var versions []*tree.Node
+	kinds := 0
 	for _, entry := range document.Entries() {
-		if entry.Name() == "apiVersion" {
+		switch entry.Name() {
+		case "apiVersion":
 			versions = append(versions, entry)
+		case "kind":
+			kinds++
 		}
 	}
-	if len(versions) > 1 && slices.ContainsFunc(versions, func(version *tree.Node) bool { return MayConcern([]byte(version.Text())) }) {
+	relevant := func(version *tree.Node) bool { return MayConcern([]byte(version.Text())) }
+	if len(versions) > 1 && slices.ContainsFunc(versions, relevant) && !conditional(document) {
 		l.Problems = append(l.Problems, Problem{
-			At: versions[1].Key(), Code: "missing-separator",
+			At: versions[1].Key(), Code: "missing-separator", Certain: kinds > 1,
 			Message: `This is a second apiVersion in one document. Readers keep only the last or refuse the file. If a new document starts here, write "---" before it.`,
 		})
 	}
 }
 
-func (l *locator) bare(document *tree.Node, version, kind string) {
+// conditional reports whether the comments on or under a node are a template's conditions.
+func conditional(node *tree.Node) bool {
+	return slices.ContainsFunc(yamledit.Comments(node.Raw()), yamlscan.HasCode)
+}
+
+// inKubeadmFile reports whether kubeadm reads documents of this type.
+func inKubeadmFile(group, kind string) bool {
+	return group == Group || group == kubeletGroup && kind == KubeletConfiguration || group == proxyGroup && kind == KubeProxyConfiguration
+}
+
+func (l *locator) kubeadmDocument(document *tree.Node, group, version, kind string) {
 	file := l.index.files[l.source.File]
 	c := &Config{
 		Source: KubeadmFile, Object: document, Kind: kind, API: version,
-		Patch: l.index.isPatch(l.source), PatchesDirectory: file.patchesDirectory,
-	}
-	if !c.setSection(document) {
-		return
+		Patch: l.index.isPatch(l.source), PatchesDirectory: file.patchesDirectory, Others: file.others(kind),
 	}
 	if own := document.Get("kubernetesVersion"); own != nil {
 		c.Versions = exactly(own.Text())
 	} else if file.Version == file.OwnVersion {
 		c.Versions = file.Versions
 	}
-	l.add(c)
+	if c.setSection(document) {
+		l.add(c)
+	}
+	l.list(c, document, group)
 }
 
 func (l *locator) configMap(document *tree.Node) {
@@ -125,17 +158,22 @@ func (l *locator) configMap(document *tree.Node) {
 		if err != nil && LooksOwn([]byte(value.Text())) && yamlName(value.Name()) && !value.Placeholder() {
 			l.unreadable(value, err, false)
 		}
-		inner := &locator{Resource: l.Resource, index: NewIndex(l.index.judgeAs), opened: l.opened}
-		var resources []*tree.Node
-		for _, embedded := range documents {
-			resources = append(resources, Unwrap(embedded)...)
-		}
-		for _, resource := range resources {
-			inner.index.Add(resource, Source{})
-		}
-		for _, resource := range resources {
-			inner.document(resource)
-		}
+		l.embedded(documents)
+	}
+}
+
+// embedded reads the documents of one string as an input of their own.
+func (l *locator) embedded(documents []*tree.Node) {
+	inner := &locator{Resource: l.Resource, index: NewIndex(l.index.judgeAs), opened: l.opened}
+	var resources []*tree.Node
+	for _, embedded := range documents {
+		resources = append(resources, Unwrap(embedded)...)
+	}
+	for i, resource := range resources {
+		inner.index.Add(resource, Source{Line: i})
+	}
+	for _, resource := range resources {
+		inner.document(resource)
 	}
 }
 

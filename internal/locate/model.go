@@ -5,6 +5,8 @@ package locate
 import (
 	"slices"
 
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
 	"github.com/kubeadmend/kubeadmend/internal/args"
 	"github.com/kubeadmend/kubeadmend/internal/k8s"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
@@ -15,6 +17,20 @@ type Resource struct {
 	Configs      []*Config
 	KindClusters []*KindCluster
 	Problems     []Problem
+	// Documents lists everything that a program reads against a schema, in the order of the text.
+	Documents []*Document
+
+	inFiles map[*yaml.Node]bool // the documents in the content of a spec's files
+}
+
+// InFileContent reports whether a node is part of a document in the content of a spec's files.
+func (r *Resource) InFileContent(node *tree.Node) bool {
+	for ; node != nil && r.inFiles != nil; node = node.Parent() {
+		if r.inFiles[node.Raw()] {
+			return true
+		}
+	}
+	return false
 }
 
 // Problem is a place that cannot be read as what it must be.
@@ -23,6 +39,8 @@ type Problem struct {
 	Code    string
 	Message string
 	Certain bool // the program that reads it will refuse it
+	// PatchAsMap: it is a kind patch that lacks the "|" which would make it a string.
+	PatchAsMap bool
 }
 
 // SourceKind is the kind of place where a Config lives.
@@ -34,6 +52,7 @@ const (
 	ClusterAPI                        // one of Cluster API's four kubeadm kinds
 	ClassPatch                        // the literal value of a ClusterClass patch; read-only
 	Kind                              // a kind merge patch or, read-only, the value of a JSON6902 operation
+	FileContent                       // a document in the content of an entry of a spec's files
 	Pod                               // a container that runs a component
 )
 
@@ -54,8 +73,12 @@ type Config struct {
 	// or a JSON6902 operation, its target's. API is "" in a kind patch that is not pinned.
 	Object    *tree.Node
 	Kind, API string
-	// Cluster, Init, Join and Kubelet are the sections that it has.
-	Cluster, Init, Join, Kubelet *tree.Node
+	// Cluster, Init, Join, Kubelet and KubeProxy are the sections that it has.
+	Cluster, Init, Join, Kubelet, KubeProxy *tree.Node
+	// Others are the other documents of its kubeadm file, by kind, if no kind occurs twice there. They are read-only copies.
+	Others map[string]*tree.Node
+	// KubeadmPatches are the entries of a spec's files that are named like kubeadm's patch files, sorted by path.
+	KubeadmPatches []*KubeadmPatch
 	// Bootstrap is set for ClusterAPI and ClassPatch, and KindPatch for Kind.
 	Bootstrap *Bootstrap
 	KindPatch *KindPatch
@@ -72,6 +95,8 @@ type Config struct {
 	Partial bool
 	// ClassUnseen: it is Partial only because its ClusterClass is not in the input.
 	ClassUnseen bool
+	// InClass: a ClusterClass refers to this template.
+	InClass bool
 	// Ignored: a kind patch that reaches no node.
 	Ignored bool
 	// PatchesDirectory: kubeadm is given a folder of patches, which may change the static pods.
@@ -111,6 +136,8 @@ type ExtraArgs struct {
 	Shadowed []*args.List
 	// Ignored: no component gets these arguments. Their Config is Ignored, or they are in a section that a worker does not read.
 	Ignored bool
+	// Official: they are those of a container whose image is named after its component, so that its tag is the version.
+	Official bool
 	// Extended: a JSON patch may add items to the list, and fails if it is not there.
 	Extended bool
 }
@@ -122,6 +149,22 @@ func (s *ExtraArgs) Unique() bool { return s.Config.Bootstrap != nil && s.Want =
 func (s *ExtraArgs) HoldsRepeats() bool {
 	return s.Shape == args.Argv || s.Shape == args.Pairs && s.Config.Source == KubeadmFile && s.Want != args.Map
 }
+
+// FromPath reports whether the list is not written, but is made up from the path of a JSON patch operation.
+func (s *ExtraArgs) FromPath() bool { return s.Node.MadeUp() }
+
+// Repeats returns the groups of two or more arguments of one flag. Arguments that stand in different branches of a
+// template's condition are no repeats, so there are none in a list whose comments are code.
+func (s *ExtraArgs) Repeats() [][]*args.Arg {
+	groups := slices.DeleteFunc(s.Groups(), func(group []*args.Arg) bool { return len(group) == 1 })
+	if len(groups) > 0 && s.Conditional() {
+		return nil
+	}
+	return groups
+}
+
+// Conditional reports whether a template's conditions, written as comments, may select among the arguments.
+func (s *ExtraArgs) Conditional() bool { return conditional(s.Node.Parent()) }
 
 // ExtraArgs returns the sites of all configs.
 func (r *Resource) ExtraArgs() []*ExtraArgs {

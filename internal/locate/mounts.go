@@ -3,7 +3,6 @@ package locate
 import (
 	"path"
 
-	"github.com/kubeadmend/kubeadmend/internal/k8s"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
@@ -32,19 +31,8 @@ func readMounts(list *tree.Node, from, to string) ([]Mount, bool) {
 	return mounts, true
 }
 
-var podSections = map[k8s.Component]string{
-	k8s.APIServer: "apiServer", k8s.ControllerManager: "controllerManager", k8s.Scheduler: "scheduler",
-}
-
-// ExtraVolumes returns what the user mounts into a static pod and the list that says so, or false if that cannot
-// be told. etcd can have none.
-func (p *Plane) ExtraVolumes(component k8s.Component) (mounts []Mount, list *tree.Node, known bool) {
-	if section, has := podSections[component]; has {
-		list = p.Get(section, "extraVolumes")
-	}
-	mounts, known = readMounts(list, "hostPath", "mountPath")
-	return mounts, list, known
-}
+// ExtraVolumes returns the mounts in a component's extraVolumes, or false if they cannot be told.
+func ExtraVolumes(list *tree.Node) ([]Mount, bool) { return readMounts(list, "hostPath", "mountPath") }
 
 // ExtraMounts returns what the node gets from the host, or false if that cannot be told.
 func (n *KindNode) ExtraMounts() ([]Mount, bool) {

@@ -12,6 +12,8 @@ import (
 const (
 	Group          = "kubeadm.k8s.io"
 	kubeletGroup   = "kubelet.config.k8s.io"
+	proxyGroup     = "kubeproxy.config.k8s.io"
+	kindGroup      = "kind.x-k8s.io"
 	coreGroup      = "cluster.x-k8s.io"
 	bootstrapGroup = "bootstrap.cluster.x-k8s.io"
 	planeGroup     = "controlplane.cluster.x-k8s.io"
@@ -19,11 +21,12 @@ const (
 
 // Kinds of documents.
 const (
-	ClusterConfiguration = "ClusterConfiguration"
-	InitConfiguration    = "InitConfiguration"
-	JoinConfiguration    = "JoinConfiguration"
-	KubeletConfiguration = "KubeletConfiguration"
-	MasterConfiguration  = "MasterConfiguration"
+	ClusterConfiguration   = "ClusterConfiguration"
+	InitConfiguration      = "InitConfiguration"
+	JoinConfiguration      = "JoinConfiguration"
+	KubeletConfiguration   = "KubeletConfiguration"
+	KubeProxyConfiguration = "KubeProxyConfiguration"
+	MasterConfiguration    = "MasterConfiguration"
 
 	KubeadmConfig               = "KubeadmConfig"
 	KubeadmConfigTemplate       = "KubeadmConfigTemplate"
@@ -36,22 +39,16 @@ type ClusterAPIKind struct {
 	Group, Kind string
 	Spec        []string // the path of its KubeadmConfigSpec, the same in every API version
 	Role        Role
-	// Consequence is what a change to such an object does to a running cluster.
-	Consequence string
 }
 
 // ClusterAPIKinds returns the four kinds. The caller must not change them.
 func ClusterAPIKinds() []ClusterAPIKind { return clusterAPIKinds }
 
 var clusterAPIKinds = []ClusterAPIKind{
-	{bootstrapGroup, KubeadmConfig, []string{"spec"}, AnyRole,
-		"A changed KubeadmConfig does not reach a machine that has already booted."},
-	{bootstrapGroup, KubeadmConfigTemplate, []string{"spec", "template", "spec"}, Worker,
-		"A changed KubeadmConfigTemplate does not reach existing workers; roll them out."},
-	{planeGroup, KubeadmControlPlane, []string{"spec", "kubeadmConfigSpec"}, ControlPlane,
-		"A changed KubeadmControlPlane replaces its machines."},
-	{planeGroup, KubeadmControlPlaneTemplate, []string{"spec", "template", "spec", "kubeadmConfigSpec"}, ControlPlane,
-		"A KubeadmControlPlaneTemplate is immutable: if it exists already, give it a new name."},
+	{bootstrapGroup, KubeadmConfig, []string{"spec"}, AnyRole},
+	{bootstrapGroup, KubeadmConfigTemplate, []string{"spec", "template", "spec"}, Worker},
+	{planeGroup, KubeadmControlPlane, []string{"spec", "kubeadmConfigSpec"}, ControlPlane},
+	{planeGroup, KubeadmControlPlaneTemplate, []string{"spec", "template", "spec", "kubeadmConfigSpec"}, ControlPlane},
 }
 
 // LookupKind returns one of the four kinds by name, or the zero value.
@@ -108,13 +105,14 @@ func (c *Config) shape() args.Shape {
 		return args.None
 	case c.Bootstrap != nil && c.API == "v1beta2", c.Bootstrap == nil && (c.API == "v1beta4" || c.API == "v1"):
 		return args.Pairs
-	case c.alpha(), c.API == "v1beta1", c.Bootstrap == nil && (c.API == "v1beta2" || c.API == "v1beta3"):
+	case c.Alpha(), c.API == "v1beta1", c.Bootstrap == nil && (c.API == "v1beta2" || c.API == "v1beta3"):
 		return args.Map
 	}
 	return args.None
 }
 
-func (c *Config) alpha() bool {
+// Alpha reports whether the config has one of the alpha API versions.
+func (c *Config) Alpha() bool {
 	return slices.Contains([]string{"v1alpha1", "v1alpha2", "v1alpha3", "v1alpha4"}, c.API)
 }
 
@@ -131,6 +129,8 @@ func (c *Config) setSection(document *tree.Node) bool {
 		c.Join = document
 	case KubeletConfiguration:
 		c.Kubelet = document
+	case KubeProxyConfiguration:
+		c.KubeProxy = document
 	default:
 		return false
 	}
@@ -141,14 +141,14 @@ func (c *Config) setSection(document *tree.Node) bool {
 func (l *locator) add(c *Config) {
 	sections := map[string]*tree.Node{clusterSection: c.Cluster, initSection: c.Init, joinSection: c.Join}
 	for _, place := range places {
-		if place.alphaOnly && (c.Bootstrap != nil || !c.alpha()) {
+		if place.alphaOnly && (c.Bootstrap != nil || !c.Alpha()) {
 			continue
 		}
 		holder, last := sections[place.keys[0]], len(place.keys)-1
 		for _, key := range place.keys[1:last] {
 			holder = l.expect(holder.Get(key), tree.Map)
 		}
-		l.addSite(c, holder, place.keys[last], place.component, c.Ignored || c.onlyJoins() && place.keys[0] != joinSection)
+		l.addSite(c, holder, place.keys[last], place.component, c.Ignored || c.OnlyJoins() && place.keys[0] != joinSection)
 	}
 	if subnet := c.Cluster.Get("networking", "podSubnet").Text(); subnet != "" {
 		c.PodSubnet = subnet
@@ -157,13 +157,13 @@ func (l *locator) add(c *Config) {
 		c.ServiceSubnet = subnet
 	}
 	c.PatchesDirectory = c.PatchesDirectory || hasPatchesDirectory(c.Init) || hasPatchesDirectory(c.Join)
-	c.Partial = c.Partial || c.Patch
+	c.Partial = c.Partial || c.Patch || l.source.Partial
 	c.Versions = l.index.judge(c.Versions)
 	l.Configs = append(l.Configs, c)
 }
 
-// onlyJoins reports whether this is a worker's spec, of whose three sections Cluster API reads only joinConfiguration.
-func (c *Config) onlyJoins() bool {
+// OnlyJoins reports whether this is a worker's spec, of whose three sections Cluster API reads only joinConfiguration.
+func (c *Config) OnlyJoins() bool {
 	return c.Bootstrap != nil && c.Role == Worker && c.Join.Get("controlPlane").Unset()
 }
 

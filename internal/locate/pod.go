@@ -34,7 +34,7 @@ func (l *locator) pod(document *tree.Node, group, kind string) {
 		c.ExtraArgs = []*ExtraArgs{{List: list, Config: c, Want: args.Argv}}
 		// Another image is another build, whose tag and flags need not be those of Kubernetes.
 		official := list.Component != k8s.Etcd && (program == string(list.Component) || program == "hyperkube")
-		if official {
+		if c.ExtraArgs[0].Official = official; official {
 			c.Versions = exactly(tag)
 		}
 		l.add(c)

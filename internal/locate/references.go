@@ -1,60 +1,155 @@
 package locate
 
 import (
+	"iter"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// usage is what those who refer to an object say of it.
+// usage is what the resources that refer to an object say of it.
 type usage struct {
 	Versions
-	networks map[[2]string]bool // each Cluster's pod and service subnets
-	classes  map[ID]bool
-	patched  bool // by one of the classes
-	sameFile bool // the references stand in the object's own file
+	versionOpen bool        // a machine that uses it may have a lower version than OwnVersion
+	networks    [][2]string // the distinct pod and service subnets of its Clusters; two are enough to tell that they differ
+	classes     map[ID]bool
+	patched     bool // by one of the classes
+	sameFile    bool // the references stand in the object's own file
+	elsewhere   bool // a reference stands in a folder below the one that it shares with the object
 }
 
-// subnets returns the pod and service subnets, unless Clusters of one name disagree.
-func (u usage) subnets() (pods, services string) {
-	if len(u.networks) == 1 {
-		for network := range u.networks {
-			pods, services = network[0], network[1]
+func versioned(version *tree.Node) usage {
+	versions := exactly(version.Text())
+	return usage{Versions: versions, versionOpen: !versions.Version.Known()}
+}
+
+func (u *usage) add(other usage) {
+	u.include(other.Versions)
+	u.versionOpen, u.patched, u.elsewhere = u.versionOpen || other.versionOpen, u.patched || other.patched, u.elsewhere || other.elsewhere
+	for _, network := range other.networks {
+		if len(u.networks) < 2 && !slices.Contains(u.networks, network) {
+			u.networks = append(u.networks, network)
 		}
 	}
-	return pods, services
+	if u.classes == nil && other.classes != nil {
+		u.classes = map[ID]bool{}
+	}
+	maps.Copy(u.classes, other.classes)
 }
 
-// scopedID is a name as one file, one folder or the whole input uses it. A repository often has the same names
-// in several environments, so the nearest reference counts.
+// subnets returns the pod and service subnets, unless the Clusters disagree.
+func (u usage) subnets() (pods, services string) {
+	if len(u.networks) != 1 {
+		return "", ""
+	}
+	return u.networks[0][0], u.networks[0][1]
+}
+
+// references pairs objects with the resources that refer to them. A repository often has the same names in several
+// environments, so a reference means the nearest object of that name: in its own file, else in its folder, else in
+// the folder above, and so on.
+type references struct {
+	definitions map[scopedID]definition
+	pending     []reference
+	resolve     sync.Once
+	users       map[scopedID]*usage
+}
+
+type definition struct {
+	file      string
+	ambiguous bool // another file in the scope defines the name too
+}
+
+type reference struct {
+	to   ID
+	file string
+	usage
+}
+
+// scopedID is a name within a file or a folder.
 type scopedID struct {
 	ID
 	scope string
 }
 
-func scopes(id ID, source Source) [3]scopedID {
-	return [3]scopedID{{id, "file " + source.File}, {id, "folder " + filepath.Dir(source.File)}, {id, ""}}
+// scopes yields a name in a file, in the file's folder, and in each folder above that, with their distance from 0.
+func scopes(id ID, file string) iter.Seq2[int, scopedID] {
+	return func(yield func(int, scopedID) bool) {
+		for distance := 0; yield(distance, scopedID{id, file}) && file != filepath.Dir(file); distance++ {
+			file = filepath.Dir(file)
+		}
+	}
 }
 
-// user returns what is known of an object from those that refer to it, directly or through a ClusterClass.
-func (x *Index) user(id ID, source Source) usage {
-	for _, key := range scopes(id, source) {
-		if x.users[key] == nil || id.Name == "" {
+func (r *references) define(id ID, source Source) {
+	for _, key := range scopes(id, source.File) {
+		earlier, again := r.definitions[key]
+		r.definitions[key] = definition{source.File, again && (earlier.ambiguous || earlier.file != source.File)}
+	}
+}
+
+func (r *references) use(id ID, from Source, u usage) {
+	if id.Name != "" {
+		r.pending = append(r.pending, reference{id, from.File, u})
+	}
+}
+
+func (r *references) resolveAll() {
+	r.users = map[scopedID]*usage{}
+	for _, ref := range r.pending {
+		for distance, key := range scopes(ref.to, ref.file) {
+			if _, defined := r.definitions[key]; !defined {
+				continue
+			}
+			if r.users[key] == nil {
+				r.users[key] = &usage{}
+			}
+			ref.elsewhere = distance > 1
+			r.users[key].add(ref.usage)
+			break
+		}
+	}
+}
+
+// user returns what is known of an object from those that refer to it, directly or through a ClusterClass. The nearest
+// references give the version to judge by. OwnVersion, on which a fix may rest, is unknown unless all of them settle it.
+func (r *references) user(id ID, source Source) usage {
+	if len(r.pending) == 0 {
+		return usage{}
+	}
+	r.resolve.Do(r.resolveAll)
+	var nearest, all usage
+	found := false
+	for distance, key := range scopes(id, source.File) {
+		if r.users[key] == nil {
 			continue
 		}
-		u := *x.users[key]
-		u.sameFile = key.scope == "file "+source.File
-		if key.scope == "" { // a reference from another folder may mean another object: only the lowest version is sure
-			u.Version = u.OwnVersion
+		var here usage
+		here.add(*r.users[key])
+		for class := range here.classes {
+			classUser := r.user(class, source)
+			here.include(classUser.Versions)
+			here.versionOpen = here.versionOpen || classUser.versionOpen
 		}
-		for class := range u.classes {
-			u.include(x.user(class, source).Versions)
+		if !found {
+			found, nearest = true, here
+			nearest.sameFile = distance == 0
+			// From a sibling folder, or among namesakes, the reference may mean another environment's object.
+			if distance > 1 && (here.elsewhere || r.definitions[key].ambiguous) {
+				nearest.Version, here.versionOpen = here.OwnVersion, true
+			}
 		}
-		return u
+		all.add(here)
 	}
-	return usage{}
+	if nearest.OwnVersion, nearest.versionOpen = all.OwnVersion, all.versionOpen; all.versionOpen {
+		nearest.OwnVersion = k8s.Version{}
+	}
+	return nearest
 }
 
 func refer(from ID, reference *tree.Node) ID {
@@ -65,15 +160,6 @@ func refer(from ID, reference *tree.Node) ID {
 	return id
 }
 
-func (x *Index) use(id ID, from Source, change func(*usage)) {
-	for _, key := range scopes(id, from) {
-		if x.users[key] == nil {
-			x.users[key] = &usage{networks: map[[2]string]bool{}, classes: map[ID]bool{}}
-		}
-		change(x.users[key])
-	}
-}
-
 func (x *Index) addCluster(id ID, spec *tree.Node, source Source) {
 	subnets := func(key string) string {
 		var blocks []string
@@ -82,13 +168,12 @@ func (x *Index) addCluster(id ID, spec *tree.Node, source Source) {
 		}
 		return strings.Join(blocks, ",")
 	}
-	x.use(refer(id, spec.Get("controlPlaneRef")), source, func(u *usage) {
-		u.networks[[2]string{subnets("pods"), subnets("services")}] = true
-	})
+	x.planes.set(id, source.File, refer(id, spec.Get("controlPlaneRef")))
+	x.use(refer(id, spec.Get("controlPlaneRef")), source, usage{networks: [][2]string{{subnets("pods"), subnets("services")}}})
 	if topology := spec.Get("topology"); topology != nil {
 		class := refer(id, topology.Get("classRef"))
 		class.Kind, class.Name = "ClusterClass", class.Name+topology.Get("class").Text()
-		x.use(class, source, func(u *usage) { u.include(exactly(topology.Get("version").Text())) })
+		x.use(class, source, versioned(topology.Get("version")))
 	}
 }
 
@@ -112,9 +197,7 @@ func (x *Index) addClass(id ID, spec *tree.Node, source Source) {
 			if LookupKind(template.Kind).Spec == nil {
 				continue
 			}
-			x.use(template, source, func(u *usage) {
-				u.classes[id], u.patched = true, u.patched || slices.Contains(patched, template.Kind)
-			})
+			x.use(template, source, usage{classes: map[ID]bool{id: true}, patched: slices.Contains(patched, template.Kind)})
 		}
 	}
 }

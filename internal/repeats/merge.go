@@ -21,9 +21,6 @@ func (r repeat) merge() rule.Finding {
 	merged := strings.Join(values, ",")
 	switch {
 	case !r.literal():
-		// Commas inside a placeholder are not ours to split at. One that comes out empty leaves an empty element
-		// in a list, which the component may refuse; a map skips it.
-		fix.Unsafe = r.flag.Repeat == k8s.List && len(values) > 1 && slices.ContainsFunc(values, mayVanish)
 	case r.flag.Repeat == k8s.Map:
 		var overridden []string
 		if merged, overridden = mergePairs(merged, k8s.PairSeparator(r.flag.Name)); overridden != nil {
@@ -36,10 +33,27 @@ func (r repeat) merge() rule.Finding {
 		merged = strings.Join(distinct(strings.Split(merged, ",")), ",")
 	}
 	fix.Edits = r.collapse(r.group[0], r.group[0].SetValue(merged))
-	if r.arrives() || r.site.Unique() {
-		return r.finding("repeated-flag", "with values that are meant to add up", fix)
+	detail := "with values that are meant to add up"
+	if !r.arrives() && !r.site.Unique() {
+		detail = "but all values except the last are lost before they reach it"
+		if fix.Unsafe = revives(r.group[len(r.group)-1].Value, merged); fix.Unsafe {
+			fix.Does += ", which puts the lost ones into effect"
+		}
 	}
-	return r.finding("repeated-flag", "but all values except the last are lost before they reach it", fix)
+	if !r.literal() && len(values) > 1 {
+		return r.finding("repeated-flag", detail+". They were not joined, since a placeholder may stand for text that cannot be part of a list, "+
+			"such as nothing or a quoted string. Join them by hand", nil)
+	}
+	return r.finding("repeated-flag", detail, fix)
+}
+
+// revives reports whether a merged value has an element that the value in effect lacks.
+func revives(inEffect, merged string) bool {
+	has := map[string]bool{}
+	for _, element := range args.Elements(inEffect) {
+		has[element] = true
+	}
+	return slices.ContainsFunc(args.Elements(merged), func(element string) bool { return !has[element] })
 }
 
 // runningPairs returns the pairs that the merge drops, but that win today because kubeadm reorders the repeats.
@@ -64,8 +78,6 @@ func (r repeat) runningPairs(merged string) []string {
 	}
 	return running
 }
-
-func mayVanish(value string) bool { return strings.ContainsAny(value[:1], "${") }
 
 // mergePairs keeps each key once, in its first place and with its last value, and returns the pairs that lost.
 func mergePairs(value, separator string) (merged string, overridden []string) {

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/effective/clusterclass"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
@@ -41,18 +42,38 @@ func OneOf(option, value string, choices ...string) error {
 	return fmt.Errorf("%s cannot be %q; the choices are %s", option, value, strings.Join(choices, ", "))
 }
 
-// Pass is one look at one resource.
+// Pass is one rule's look at one resource, as it is written or as a ClusterClass renders it.
 type Pass struct {
 	*locate.Resource
-	Index *locate.Index
+	// Nodes are all the nodes that the resource configures.
+	Nodes []*effective.Node
+	// Index and Classes are what the other resources say. File is the resource's file, by which they tell namesakes apart.
+	Index   *locate.Index
+	Classes *clusterclass.Catalog
+	File    string
 	// Rewritten is set when kustomize has parsed and printed the resource, which loses the spelling of numbers
 	// outside strings: 1.30 arrives as 1.3, and 0644 as 420.
 	Rewritten bool
 
-	// Findings and Notes are for the engine. A rule calls Report and Note.
-	Findings []Finding
-	Notes    []string
+	// These are for the engine. A rule calls Report, Note and Skip.
+	Findings       []Finding
+	Notes, Skipped []string
+
+	visited map[*yaml.Node]bool
 }
+
+// Once reports whether this is the first call for a node, so that what several nodes share is judged once.
+func (p *Pass) Once(node *tree.Node) bool {
+	if p.visited == nil {
+		p.visited = map[*yaml.Node]bool{}
+	}
+	again := p.visited[node.Raw()]
+	p.visited[node.Raw()] = true
+	return !again
+}
+
+// Skip says what could not be judged, why, and what to do about it. The summary counts the resources for each text.
+func (p *Pass) Skip(what string) { p.Skipped = append(p.Skipped, what) }
 
 // Report records a finding. Its fix, if it is made, is made after Check returns.
 func (p *Pass) Report(finding Finding) { p.Findings = append(p.Findings, finding) }
@@ -98,8 +119,6 @@ type Fix struct {
 	Does   string // in the imperative, without a capital or a full stop: `keep "15m"`
 	Unsafe bool
 	Edits  []tree.Edit
-	// Consequence, if set, replaces what the driver says of any change to such a Cluster API object.
-	Consequence string
 	// Also holds findings, without fixes, on what making this fix entails. They are reported when it is made.
 	Also []Finding
 }

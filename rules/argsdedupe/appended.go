@@ -6,17 +6,21 @@ import (
 	"strconv"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // checkAppended finds a flag that kubeadm 1.9 or 1.10 overrides: for podSubnet it appends three flags after the user's.
-func checkAppended(pass *rule.Pass, site *locate.ExtraArgs) {
-	config := site.Config
-	podSubnet := config.Cluster.Get("networking", "podSubnet")
+func checkAppended(pass *rule.Pass, node *effective.Node) {
+	if node.KubeadmAPI != "v1alpha1" || node.Version.Minor >= 11 {
+		return
+	}
+	podSubnet := node.Cluster.Get("networking", "podSubnet").Leaf()
 	subnet, err := netip.ParsePrefix(podSubnet.Text())
-	if err != nil || config.Source != locate.KubeadmFile || config.API != "v1alpha1" || config.Version.Minor >= 11 || site.Shape != args.Map {
+	site := args.Read(node.Cluster.Get("controllerManagerExtraArgs").Leaf(), k8s.ControllerManager)
+	if err != nil || site.Shape != args.Map {
 		return
 	}
 	var loser *args.Arg

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/engine"
 	"github.com/kubeadmend/kubeadmend/internal/k8s"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
@@ -43,19 +44,16 @@ func New(options Options) kio.Filter {
 			for _, site := range pass.ExtraArgs() {
 				checkShadowed(pass, site)
 				checkNames(pass, site)
-				for _, group := range site.Groups() {
-					if len(group) == 1 {
-						continue
-					}
+				for _, group := range site.Repeats() {
 					if finding, found := repeats.Judge(site, group, options.Keep); found {
 						pass.Report(finding)
 					}
 				}
-				if site.Component == k8s.ControllerManager && !site.Ignored {
-					checkAppended(pass, site)
-				}
 			}
-			checkMasks(pass)
+		},
+		CheckNode: func(pass *rule.Pass, node *effective.Node) {
+			checkAppended(pass, node)
+			checkMasks(pass, node)
 		},
 	})
 }
@@ -84,7 +82,7 @@ func checkNames(pass *rule.Pass, site *locate.ExtraArgs) {
 
 // checkShadowed finds a whole list whose key is written twice. Merging brings flags to life that are off today.
 func checkShadowed(pass *rule.Pass, site *locate.ExtraArgs) {
-	if len(site.Shadowed) == 0 {
+	if len(site.Shadowed) == 0 || site.Conditional() {
 		return
 	}
 	finding := rule.Finding{

@@ -8,8 +8,8 @@ import (
 	"strconv"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/k8s"
-	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
@@ -44,40 +44,30 @@ func fits(subnet netip.Prefix, mask int) bool {
 
 // parseSubnets returns one subnet, or one of each family, or nil.
 func parseSubnets(text string) []netip.Prefix {
-	var subnets []netip.Prefix
-	for _, element := range args.Elements(text) {
-		subnet, err := netip.ParsePrefix(element)
-		if err != nil || slices.ContainsFunc(subnets, func(other netip.Prefix) bool { return familyOf(other) == familyOf(subnet) }) {
-			return nil
-		}
-		subnets = append(subnets, subnet)
+	subnets := args.Subnets(text)
+	if len(subnets) > 2 || len(subnets) == 2 && familyOf(subnets[0]) == familyOf(subnets[1]) {
+		return nil
 	}
 	return subnets
 }
 
 // masks judges the three node CIDR mask flags of one controller manager.
 type masks struct {
-	pass   *rule.Pass
-	config *locate.Config
-	last   func(flag string) *args.Arg
+	pass *rule.Pass
+	node *effective.Node
 }
 
-func checkMasks(pass *rule.Pass) {
-	for _, plane := range pass.Planes() { // in kind, one patch may set the subnet and another the mask
-		pods, _ := plane.Subnets()
-		last := func(flag string) *args.Arg { return plane.Flag(k8s.ControllerManager, flag).Last() }
-		masks{pass, plane.Layers[0], last}.check(parseSubnets(pods))
-	}
-	for _, site := range pass.ExtraArgs() {
-		if site.Component == k8s.ControllerManager && site.Config.Source == locate.Pod {
-			masks{pass, site.Config, site.Last}.check(nil)
-		}
+func (m masks) last(flag string) *args.Arg { return m.node.Flag(k8s.ControllerManager, flag).Last() }
+
+func checkMasks(pass *rule.Pass, node *effective.Node) {
+	if (node.HasControlPlane() || node.Container != nil) && len(node.Flags(k8s.ControllerManager).Args) > 0 {
+		masks{pass, node}.check(parseSubnets(node.PodSubnet))
 	}
 }
 
 // check takes the pod subnets that kubeadm gets. Flags may give the controller manager others.
 func (m masks) check(podSubnets []netip.Prefix) {
-	if version := m.config.Version; version.Known() && version.Minor < familyFlagsFrom {
+	if version := m.node.Version; version.Known() && version.Minor < familyFlagsFrom {
 		return
 	}
 	subnets, allocates := podSubnets, podSubnets != nil
@@ -146,7 +136,7 @@ func (m masks) checkSizes(subnets []netip.Prefix) {
 
 // checkKubeadm reports a mask that kubeadm does not read, where the default that it checks instead does not fit.
 func (m masks) checkKubeadm(subnets []netip.Prefix) bool {
-	config := m.config
+	node := m.node
 	if len(subnets) != 1 || fits(subnets[0], familyOf(subnets[0]).defaultMask) {
 		return false
 	}
@@ -154,11 +144,11 @@ func (m masks) checkKubeadm(subnets []netip.Prefix) bool {
 	plain, specific := m.last(plainMask), m.last(own.flag)
 	refusal := fmt.Sprintf("checks the pod subnet's /%d against its default mask of %d, and refuses the config.", subnets[0].Bits(), own.defaultMask)
 	// Without a version, only kubeadm's older APIs leave room for a kubeadm before 1.21.
-	recent := config.Version.Minor >= 21 || !config.Version.Known() && (config.Source != locate.KubeadmFile || config.API >= "v1beta3")
+	recent := node.Version.Minor >= 21 || !node.Version.Known() && (node.KubeadmAPI == "" || node.KubeadmAPI >= "v1beta3")
 	switch {
 	case recent && plain != nil && specific == nil:
 		m.report(plain, fmt.Sprintf("kubeadm reads only %s, not %s. So it %s", own.flag, plainMask, refusal), subnets)
-	case config.Version.Minor == 20 && plain == nil && specific != nil:
+	case node.Version.Minor == 20 && plain == nil && specific != nil:
 		m.pass.Report(rule.Finding{
 			Code: "node-cidr-mask", Severity: rule.Error, At: specific.Node,
 			Message: fmt.Sprintf("kubeadm 1.20 reads only %s on a single stack. So it %s", plainMask, refusal),

@@ -4,13 +4,12 @@ package componentflags
 import (
 	_ "embed"
 	"fmt"
-	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/kio"
 
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/engine"
 	"github.com/kubeadmend/kubeadmend/internal/k8s"
-	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
@@ -29,34 +28,30 @@ func New(Options) kio.Filter {
 			"removed-flag", "removed-gate", "locked-gate", "gate-without-boolean", "gate-prefix", "field-as-flag",
 			"wrong-component", "too-new-flag", "too-new-gate", "unknown-flag", "unknown-gate",
 		},
-		CheckText: check,
+		CheckNode: check,
 	})
 }
 
-func check(pass *rule.Pass) {
-	for _, cluster := range pass.KindClusters {
-		j := judge{pass: pass, Versions: cluster.Versions, reader: "Kubernetes"}
-		j.checkGateMap(cluster.Node.Get("featureGates"))
-	}
-	for _, config := range pass.Configs {
-		if config.Ignored {
-			continue
-		}
-		j := judge{pass: pass, Versions: config.Versions, reader: string(k8s.Kubelet), overlay: config.Patch && config.Source != locate.Kind}
-		j.checkGateMap(config.Kubelet.Get("featureGates"))
-		for _, site := range config.ExtraArgs {
-			if len(site.Args) > 0 && !site.Ignored && slices.Contains(k8s.Versioned(), site.Component) {
-				j.reader = string(site.Component)
-				j.noteCoverage()
-				j.checkFlags(site)
-				j.checkGateFlags(site)
-			}
+func check(pass *rule.Pass, node *effective.Node) {
+	j := judge{pass: pass, node: node, Version: node.Version, reader: "Kubernetes"}
+	j.checkGateMap(effective.Written(node.FeatureGates), nil)
+	j.reader = string(k8s.Kubelet)
+	j.checkGateMap(node.Kubelet.Get("featureGates"), node.FeatureGates)
+	for _, component := range k8s.Versioned() {
+		if flags := node.Flags(component); len(flags.Args) > 0 {
+			j.reader = string(component)
+			j.noteCoverage()
+			j.checkFlags(flags)
+			j.checkGateFlags(flags)
 		}
 	}
 }
 
 // noteCoverage names a range, not the version, so that all older versions of a run share one note.
 func (j judge) noteCoverage() {
+	if !j.Version.Known() && (j.node.Container == nil || j.node.Container.Official) {
+		j.pass.Skip("Flags and feature gates, because the Kubernetes version is unknown. Set it with --kubernetes-version.")
+	}
 	if !j.Version.Known() || j.Version.Covered() {
 		return
 	}

@@ -4,20 +4,15 @@ import (
 	"fmt"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/k8s"
-	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
-// fieldNames finds config fields among the flags of one site. No release takes those, so the version does not matter.
-type fieldNames struct {
-	site *locate.ExtraArgs
-	last map[string]*args.Arg // by flag; made at the first finding
-}
-
-// judge returns the finding on a name that is no flag of the component, or the zero value if it is no field either.
-func (f *fieldNames) judge(arg *args.Arg) rule.Finding {
-	component := f.site.Component
+// fieldAsFlag returns the finding on a name that is no flag of the component, or the zero value if it is no config
+// field either. No release takes a field as a flag, so the version does not matter.
+func fieldAsFlag(flags *effective.Flags, arg *args.Arg) rule.Finding {
+	component := flags.Component
 	if !k8s.IsKubeletField(arg.Flag) {
 		return rule.Finding{}
 	}
@@ -30,7 +25,7 @@ func (f *fieldNames) judge(arg *args.Arg) rule.Finding {
 		Code: "field-as-flag", Severity: rule.Error,
 		Message: fmt.Sprintf("%s is the name of a config field, not of a flag, so %s exits on it.", args.Quote(arg.Flag), component),
 	}
-	switch existing := f.lastOf(flag); {
+	switch existing := flags.Get(flag).Last(); {
 	case flag == "":
 		finding.Message += " It has no flag: set it in a KubeletConfiguration, or in a kubeadm patch of that."
 	case existing == nil:
@@ -41,14 +36,4 @@ func (f *fieldNames) judge(arg *args.Arg) rule.Finding {
 		finding.Message += fmt.Sprintf(" Its flag, %s, is there with another value: keep that one, with the value that you mean.", args.Quote(flag))
 	}
 	return finding
-}
-
-func (f *fieldNames) lastOf(flag string) *args.Arg {
-	if f.last == nil {
-		f.last = make(map[string]*args.Arg, len(f.site.Args))
-		for _, arg := range f.site.Args {
-			f.last[arg.Flag] = arg
-		}
-	}
-	return f.last[flag]
 }

@@ -5,22 +5,21 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/k8s"
-	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
-func (j judge) checkFlags(site *locate.ExtraArgs) {
-	fields := fieldNames{site: site}
-	for _, arg := range site.Args {
-		if !arg.HasValue() || arg.Flag == "" || site.Shape == args.Argv && shortVerbosity(arg.Name) {
+func (j judge) checkFlags(flags *effective.Flags) {
+	for _, arg := range flags.Args {
+		if !arg.HasValue() || arg.Flag == "" {
 			continue
 		}
 		var finding rule.Finding
-		if history, known := site.Component.History(arg.Flag); known {
+		if history, known := flags.Component.History(arg.Flag); known {
 			finding = j.knownFlag(arg, history)
-		} else if finding = fields.judge(arg); finding.Message == "" {
-			finding = j.strangeFlag(site.Component, arg)
+		} else if finding = fieldAsFlag(flags, arg); finding.Message == "" {
+			finding = j.strangeFlag(flags.Component, arg)
 		}
 		if finding.Message == "" {
 			continue
@@ -30,34 +29,39 @@ func (j judge) checkFlags(site *locate.ExtraArgs) {
 	}
 }
 
-// shortVerbosity reports whether the word is -v with its level attached, as in -v4.
-func shortVerbosity(name string) bool { return strings.TrimRight(name, "0123456789") == "v" }
-
 func (j judge) knownFlag(arg *args.Arg, history k8s.History) rule.Finding {
 	switch minor := j.Version.Minor; {
 	case !j.Version.Covered(), history.Has(minor):
 		return rule.Finding{}
+	case minor < history.First && j.owners(arg.Flag) != nil:
+		return j.strangeFlag(history.Component, arg)
 	case minor < history.First:
 		near := history.Component.NearestFlag(arg.Flag, minor)
 		return rule.Finding{Code: "too-new-flag", Severity: rule.Warning, Message: j.tooNew("flag", arg.Flag, history.Span, near)}
 	}
 	finding := rule.Finding{Code: "removed-flag", Severity: rule.Error, Message: j.removed("flag", arg.Flag, history.Span)}
 	if arg.Literal() && history.Dispensable(arg.Value) {
-		finding.Fix = j.deletion(history.Span, arg.Remove())
+		finding.Fix = j.deletion(arg.Node, history.Span, arg.Remove())
 	} else {
 		finding.Message += " Your value may have had an effect: see that nothing depends on it, and delete it."
 	}
 	return finding
 }
 
-// strangeFlag judges a name that the component has in no covered release.
-func (j judge) strangeFlag(component k8s.Component, arg *args.Arg) rule.Finding {
+// owners returns the components that have a flag in this version.
+func (j judge) owners(flag string) []string {
 	var owners []string
-	for _, other := range k8s.Versioned() {
-		if history, known := other.History(arg.Flag); known && j.Version.Covered() && history.Has(j.Version.Minor) {
-			owners = append(owners, string(other))
+	for _, component := range k8s.Versioned() {
+		if history, known := component.History(flag); known && j.Version.Covered() && history.Has(j.Version.Minor) {
+			owners = append(owners, string(component))
 		}
 	}
+	return owners
+}
+
+// strangeFlag judges a name that the component does not have.
+func (j judge) strangeFlag(component k8s.Component, arg *args.Arg) rule.Finding {
+	owners := j.owners(arg.Flag)
 	if owners == nil {
 		return rule.Finding{Code: "unknown-flag", Severity: rule.Warning, Message: j.unknown("flag", arg.Flag, component.NearestFlag)}
 	}

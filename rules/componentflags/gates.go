@@ -3,6 +3,7 @@ package componentflags
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
 	"github.com/kubeadmend/kubeadmend/internal/k8s"
@@ -53,6 +54,17 @@ func (g gates) report(s setting, finding rule.Finding) {
 func (g gates) judgeGate(s setting, wins, mixed bool) rule.Finding {
 	gate, known := k8s.LookupGate(s.name)
 	switch minor := g.Version.Minor; {
+	case s.entry == nil && !s.prefixed && strings.Contains(s.part.Text, ":") && !strings.Contains(s.part.Text, "="):
+		name, _, _ := strings.Cut(s.name, ":")
+		return rule.Finding{
+			Code: "gate-without-boolean", Severity: rule.Error,
+			Message: fmt.Sprintf(`%s exits on a feature gate that has ":" in the place of "=". Write %s.`, g.reader, args.Quote(name+"=true")+" or "+args.Quote(name+"=false")),
+		}
+	case !known && s.entry == nil && !strings.Contains(s.part.Text, "="):
+		return rule.Finding{
+			Code: "gate-without-boolean", Severity: rule.Error,
+			Message: fmt.Sprintf("%s exits on the feature gate %s, which has no value. Add =true or =false.", g.reader, args.Quote(s.name)),
+		}
 	case !known:
 		return rule.Finding{Code: "unknown-gate", Severity: rule.Warning, Message: g.unknown(gateNoun, s.name, k8s.NearestGate)}
 	case g.Version.Covered() && gate.RemovedBy(minor):
@@ -86,7 +98,7 @@ func (g gates) removedGate(s setting, gate k8s.Gate, mixed bool) rule.Finding {
 	case mixed || s.on != gate.LockedValue:
 		finding.Message += fmt.Sprintf(" It is now always %t. If you can live with that, delete it.", gate.LockedValue)
 	default:
-		finding.Fix = g.deletion(gate.Span, s.remove())
+		finding.Fix = g.deletion(s.node(), gate.Span, s.remove())
 	}
 	return finding
 }
@@ -102,6 +114,6 @@ func (g gates) refusedPrefix(s setting) rule.Finding {
 		Fix:     rule.Safe("take the prefix away", s.removePrefix()...),
 	}
 	// Under an earlier kubernetesVersion, the manifest's own may well take it.
-	finding.Fix.Unsafe = g.OwnVersion.Minor > g.Version.Minor
+	finding.Fix.Unsafe = g.node.OwnVersion.Minor > g.Version.Minor
 	return finding
 }

@@ -4,19 +4,18 @@ import (
 	"fmt"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/k8s"
-	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // judge holds the names in one place against one version. This file has what flags and gates share.
 type judge struct {
-	pass *rule.Pass
-	locate.Versions
-	reader string // the program that gets the names
-	// overlay: the place is a patch of something that we do not see, whose own value a deletion would uncover.
-	overlay bool
+	pass    *rule.Pass
+	node    *effective.Node
+	Version k8s.Version
+	reader  string // the program that gets the names
 }
 
 // subject names the program with its version.
@@ -37,13 +36,13 @@ func (j judge) removed(noun, name string, span k8s.Span) string {
 
 // deletion returns the fix for a removed name whose value makes no difference. It is safe only where nothing can be
 // running on the name.
-func (j judge) deletion(span k8s.Span, edits []tree.Edit) *rule.Fix {
-	switch {
-	case !j.OwnVersion.Known():
-		return rule.Unsafe("delete it; the manifests give no version, and an older one still takes it", edits...)
-	case !span.RemovedBy(j.OwnVersion.Minor):
-		return rule.Unsafe(fmt.Sprintf("delete it with the upgrade; your 1.%d still takes it", j.OwnVersion.Minor), edits...)
-	case j.overlay:
+func (j judge) deletion(at *tree.Node, span k8s.Span, edits []tree.Edit) *rule.Fix {
+	switch own := j.node.VersionsAt(at).OwnVersion; {
+	case !own.Known():
+		return rule.Unsafe("delete it; the manifests do not settle which version gets it, and an older one still takes it", edits...)
+	case !span.RemovedBy(own.Minor):
+		return rule.Unsafe(fmt.Sprintf("delete it with the upgrade; your 1.%d still takes it", own.Minor), edits...)
+	case j.node.Fragment:
 		return rule.Unsafe("delete it from this patch, which uncovers whatever the base sets", edits...)
 	}
 	return rule.Safe("delete it", edits...)

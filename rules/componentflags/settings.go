@@ -1,12 +1,13 @@
 package componentflags
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/k8s"
-	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
@@ -31,6 +32,8 @@ func (s setting) place() (*tree.Node, int) {
 	return s.part.Node, s.part.Offset
 }
 
+func (s setting) node() *tree.Node { return cmp.Or(s.entry, s.part.Node) }
+
 func (s setting) remove() []tree.Edit {
 	if s.entry != nil {
 		return []tree.Edit{s.entry.Remove()}
@@ -45,11 +48,11 @@ func (s setting) removePrefix() []tree.Edit {
 	return s.part.TrimStart(len(kubePrefix))
 }
 
-// checkGateMap reads the featureGates of a KubeletConfiguration or of a kind cluster.
-func (j judge) checkGateMap(node *tree.Node) {
+// checkGateMap reads the featureGates of a KubeletConfiguration or of a kind cluster, except those written in judged.
+func (j judge) checkGateMap(value *effective.Value, judged *tree.Node) {
 	g := gates{judge: j, behavesAs: j.Version.Minor}
-	for _, entry := range node.Entries() {
-		if key := entry.Key(); entry.Unset() || !key.Scalar() || key.Placeholder() {
+	for _, entry := range value.Entries() {
+		if key := entry.Key(); entry.Unset() || !key.Scalar() || key.Placeholder() || entry.Within(judged) {
 			continue
 		}
 		s := setting{entry: entry}
@@ -64,10 +67,10 @@ func (j judge) checkGateMap(node *tree.Node) {
 }
 
 // checkGateFlags reads all the feature-gates flags of one component, which add up.
-func (j judge) checkGateFlags(site *locate.ExtraArgs) {
-	emulation, _ := site.Component.History("emulated-version")
+func (j judge) checkGateFlags(flags *effective.Flags) {
+	emulation, _ := flags.Component.History("emulated-version")
 	g := gates{judge: j, behavesAs: j.Version.Minor, takesPrefix: emulation.Name != "" && emulation.Has(j.Version.Minor)}
-	for _, arg := range site.Args {
+	for _, arg := range flags.Args {
 		switch {
 		case arg.Flag == "emulated-version" && g.takesPrefix && (arg.Opaque || arg.HasValue()):
 			g.behavesAs = emulatedMinor(arg, g.behavesAs)

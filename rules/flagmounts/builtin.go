@@ -3,13 +3,17 @@ package flagmounts
 import (
 	"path"
 
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/k8s"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// narrowPKIFrom is the first minor version whose kubeadm mounts two folders under /etc/pki, instead of all of it.
-const narrowPKIFrom = 31
+// The first minor versions in which kubeadm's mounts changed (cmd/kubeadm/app/phases/controlplane/volumes.go).
+const (
+	narrowPKIFrom    = 31 // two folders under /etc/pki, instead of all of it
+	noFlexVolumeFrom = 36
+)
 
 // builtIn collects what kubeadm mounts into a static pod by itself.
 type builtIn struct {
@@ -23,8 +27,8 @@ func (b *builtIn) add(name, folder string) {
 }
 
 // text returns a field's text, or the default of one that is not set.
-func (b *builtIn) text(field *tree.Node, otherwise string) string {
-	b.hidden = b.hidden || field.Placeholder()
+func (b *builtIn) text(field *effective.Value, otherwise string) string {
+	b.hidden = b.hidden || field.Set() && !field.Known()
 	if field.Text() == "" {
 		return otherwise
 	}
@@ -32,29 +36,31 @@ func (b *builtIn) text(field *tree.Node, otherwise string) string {
 }
 
 // builtInMounts returns those mounts, also the ones that kubeadm makes only where the host has the folder.
-func builtInMounts(plane *locate.Plane, component k8s.Component) (list []locate.Mount, known bool) {
+func builtInMounts(node *effective.Node, component k8s.Component) (list []locate.Mount, known bool) {
 	var b builtIn
-	certificates := func() string { return b.text(plane.Get("certificatesDir"), "/etc/kubernetes/pki") }
+	certificates := func() string { return b.text(node.Cluster.Get("certificatesDir"), "/etc/kubernetes/pki") }
 	switch component {
 	case k8s.APIServer:
-		b.addCertificates(certificates(), plane.Layers[0].Version)
+		b.addCertificates(certificates(), node.Version)
 		for _, key := range []string{"caFile", "certFile", "keyFile"} {
-			if name := b.text(plane.Get("etcd", "external", key), ""); name != "" {
+			if name := b.text(node.Cluster.Get("etcd", "external", key), ""); name != "" {
 				b.add("etcd-"+key, path.Dir(name))
 			}
 		}
 	case k8s.ControllerManager:
-		b.addCertificates(certificates(), plane.Layers[0].Version)
+		b.addCertificates(certificates(), node.Version)
 		b.add("kubeconfig", "/etc/kubernetes/controller-manager.conf")
-		b.add("flexvolume-dir", "/usr/libexec/kubernetes/kubelet-plugins/volume/exec")
-		if arg := plane.Flag(component, "flex-volume-plugin-dir").Last(); arg != nil {
-			b.add("flexvolume-flag", arg.Value)
+		if node.Version.Minor < noFlexVolumeFrom {
+			b.add("flexvolume-dir", "/usr/libexec/kubernetes/kubelet-plugins/volume/exec")
+			if arg := node.Flag(component, "flex-volume-plugin-dir").Last(); arg != nil {
+				b.add("flexvolume-flag", arg.Value)
+			}
 		}
 	case k8s.Scheduler:
 		b.add("kubeconfig", "/etc/kubernetes/scheduler.conf")
 	case k8s.Etcd:
 		b.add("etcd-certs", certificates()+"/etcd")
-		b.add("etcd-data", b.text(plane.Get("etcd", "local", "dataDir"), locate.DefaultEtcdDataDir))
+		b.add("etcd-data", b.text(node.Cluster.Get("etcd", "local", "dataDir"), locate.DefaultEtcdDataDir))
 	}
 	return b.mounts, !b.hidden
 }

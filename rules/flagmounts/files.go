@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/k8s"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 )
@@ -44,28 +45,25 @@ var (
 
 // file is a file that a flag names.
 type file struct {
-	site *locate.ExtraArgs
-	arg  *args.Arg
-	path string // cleaned
+	component k8s.Component
+	arg       *args.Arg
+	path      string // cleaned
 }
 
-// filesOf returns the files that one flag's occurrences make the component open. A flag that the version has
-// removed is component-flags' business.
-func filesOf(given locate.Given) []file {
-	if given.Args == nil {
-		return nil
-	}
-	site, name, occurrences := given.ExtraArgs, given.Args[0].Flag, given.Args
-	if history, _ := site.Component.History(name); site.Config.Version.Covered() && history.RemovedBy(site.Config.Version.Minor) {
-		return nil
-	}
-	if !site.Component.Flag(name).Repeat.Repeatable() {
-		occurrences = occurrences[len(occurrences)-1:]
-	}
+// namedFiles returns each file that a component's flags make it open, once. A flag that the version has removed is left
+// to component-flags.
+func namedFiles(node *effective.Node, component k8s.Component) []file {
 	var files []file
-	for _, arg := range occurrences {
-		if arg.Literal() && path.IsAbs(arg.Value) && !within(arg.Value, "/dev", "/proc", "/sys") {
-			files = append(files, file{site, arg, path.Clean(strings.TrimSpace(arg.Value))})
+	flags, named := node.Flags(component), map[string]bool{}
+	for _, arg := range flags.Args {
+		if !slices.Contains(fileFlags[component], arg.Flag) || !arg.Literal() || !path.IsAbs(arg.Value) || within(arg.Value, "/dev", "/proc", "/sys") {
+			continue
+		}
+		history, _ := component.History(arg.Flag)
+		removed := node.Version.Covered() && history.RemovedBy(node.Version.Minor)
+		overridden := arg != flags.Get(arg.Flag).Last() && !component.Flag(arg.Flag).Repeat.Repeatable()
+		if name := path.Clean(strings.TrimSpace(arg.Value)); !removed && !overridden && !named[name] {
+			files, named[name] = append(files, file{component, arg, name}), true
 		}
 	}
 	return files

@@ -6,8 +6,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/kio"
 
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/engine"
-	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
@@ -23,19 +23,17 @@ func New(Options) kio.Filter {
 		Name: "flag-mounts", Page: page, FirstRelease: true,
 		Summary:   "Finds flags that name a file which the static pod or the kind node does not mount.",
 		Codes:     []string{"unmounted-file", "unmounted-log", "missing-on-node"},
-		CheckText: check,
+		CheckNode: check,
 	})
 }
 
-func check(pass *rule.Pass) {
-	for _, plane := range pass.Planes() {
-		if !plane.Partial || plane.Layers[0].ClassUnseen {
-			checkPlane(pass, plane)
-		}
+func check(pass *rule.Pass, node *effective.Node) {
+	if node.Container != nil {
+		checkManifest(pass, node)
 	}
-	for _, config := range pass.Configs {
-		if config.Source == locate.Pod {
-			checkManifest(pass, config)
+	for _, component := range effective.StaticPods() {
+		if files := namedFiles(node, component); files != nil && node.HasControlPlane() {
+			checkStaticPod(pass, node, component, files)
 		}
 	}
 }

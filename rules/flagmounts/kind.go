@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
@@ -18,31 +19,23 @@ func onEveryNode(name string) bool {
 
 var kubeconfigs = []string{"admin.conf", "controller-manager.conf", "kubelet.conf", "scheduler.conf", "super-admin.conf"}
 
-// checkKindNodes finds files that a static pod takes from its node, but that the node does not get from the host.
+// checkKindNode finds files that a static pod takes from its node, but that the node does not get from the host.
 // The files' paths are those on the node.
-func checkKindNodes(pass *rule.Pass, plane *locate.Plane, files []file) {
-	files = slices.DeleteFunc(files, func(f file) bool {
-		return f.arg.Flag == logFlag || !path.IsAbs(f.path) || tree.HasPlaceholder(f.path) || onEveryNode(f.path)
-	})
-	for i, node := range plane.Kind.Nodes {
-		if len(files) == 0 || node.Role != locate.ControlPlane || !node.StockImage() {
+func checkKindNode(pass *rule.Pass, node *effective.Node, files []file) {
+	entry := node.KindNode
+	list, known := entry.ExtraMounts()
+	if !known || node.Role != locate.ControlPlane || !entry.StockImage() {
+		return
+	}
+	visible := index(list)
+	for _, f := range files {
+		if _, found := visible.holding(f.path); found || f.arg.Flag == logFlag || !path.IsAbs(f.path) || tree.HasPlaceholder(f.path) || onEveryNode(f.path) {
 			continue
 		}
-		list, known := node.ExtraMounts()
-		if !known {
-			continue
-		}
-		visible := index(list)
-		files = slices.DeleteFunc(files, func(f file) bool {
-			_, found := visible.holding(f.path)
-			if !found {
-				pass.Report(rule.Finding{
-					Code: "missing-on-node", Severity: rule.ErrorIf(!plane.PatchesDirectory), At: f.arg.Node,
-					Message: fmt.Sprintf("%s leads to %s on the kind node, where nothing puts it, so %s cannot read it. "+
-						"Add it to the extraMounts of every control plane; nodes[%d] lacks it.", f.arg.Flag, f.show(), f.site.Component, i),
-				})
-			}
-			return !found
+		pass.Report(rule.Finding{
+			Code: "missing-on-node", Severity: rule.Error, At: f.arg.Node, Unless: node.Incomplete.Or(node.LateChanges(f.component)),
+			Message: fmt.Sprintf("%s leads to %s on the kind node, where nothing puts it, so %s cannot read it. "+
+				"Add it to the extraMounts of every control plane; nodes[%d] lacks it.", f.arg.Flag, f.show(), f.component, entry.Index),
 		})
 	}
 }

@@ -7,50 +7,24 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/k8s"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-func checkPlane(pass *rule.Pass, plane *locate.Plane) {
-	for _, component := range locate.StaticPods() {
-		if files := namedFiles(plane, component); files != nil {
-			checkStaticPod(pass, plane, component, files)
-		}
+func checkStaticPod(pass *rule.Pass, node *effective.Node, component k8s.Component, files []file) {
+	own, ownKnown := builtInMounts(node, component)
+	list := node.Section(component).Get("extraVolumes")
+	if component == k8s.Etcd { // which has no such field
+		list = nil
 	}
-}
-
-// namedFiles returns each file that the component's flags name, once.
-func namedFiles(plane *locate.Plane, component k8s.Component) []file {
-	var files []file
-	met := map[string]bool{}
-	for _, layer := range plane.Layers {
-		for _, site := range layer.ExtraArgs {
-			for _, arg := range site.Args {
-				if site.Component == component && !met[arg.Flag] && slices.Contains(fileFlags[component], arg.Flag) {
-					met[arg.Flag] = true
-					files = append(files, filesOf(plane.Flag(component, arg.Flag))...)
-				}
-			}
-		}
-	}
-	return slices.DeleteFunc(files, func(f file) bool {
-		again := met[f.path]
-		met[f.path] = true
-		return again
-	})
-}
-
-func checkStaticPod(pass *rule.Pass, plane *locate.Plane, component k8s.Component, files []file) {
-	own, ownKnown := builtInMounts(plane, component)
-	extra, list, extraKnown := plane.ExtraVolumes(component)
-	if !ownKnown || !extraKnown {
+	extra, extraKnown := locate.ExtraVolumes(list.Leaf())
+	if !ownKnown || !extraKnown || list.Set() && !list.Known() {
 		return
 	}
-	volumes := newVolumes(list, slices.Concat(own, extra))
-	visible, doubt := index(volumes.effective()), lateChanges(plane, component)
-	provider := plane.Flag(component, "cloud-provider").Last()
+	volumes := newVolumes(node, component, slices.Concat(own, extra))
+	visible := index(volumes.effective())
 	var onNode []file
 	for _, f := range files {
 		if mount, found := visible.holding(f.path); found {
@@ -59,7 +33,8 @@ func checkStaticPod(pass *rule.Pass, plane *locate.Plane, component k8s.Componen
 			}
 			continue
 		}
-		finding := unmounted(f, doubt, provider)
+		finding := unmounted(node, f)
+		finding.Unless = finding.Unless.Or(node.LateChanges(component))
 		switch {
 		case component == k8s.Etcd:
 			finding.Message += " etcd has no extraVolumes: put the file in the etcd folder of certificatesDir."
@@ -72,47 +47,23 @@ func checkStaticPod(pass *rule.Pass, plane *locate.Plane, component k8s.Componen
 		}
 		pass.Report(finding)
 	}
-	if plane.Kind != nil {
-		checkKindNodes(pass, plane, onNode)
+	if node.KindNode != nil {
+		checkKindNode(pass, node, onNode)
 	}
 }
 
-// lateChanges returns what may add a mount after we have looked, or "".
-func lateChanges(plane *locate.Plane, component k8s.Component) string {
-	if plane.PatchesDirectory {
-		return "a patch in the patches directory"
-	}
-	if plane.Layers[0].ClassUnseen {
-		return "a patch of its ClusterClass"
-	}
-	bootstrap := plane.Layers[0].Bootstrap
-	if bootstrap == nil {
-		return ""
-	}
-	texts := bootstrap.Texts()
-	for _, sign := range []string{"extraVolumes", "manifests/" + string(component), "--patches", "--experimental-patches"} {
-		if slices.ContainsFunc(texts, func(text *tree.Node) bool { return strings.Contains(text.Text(), sign) }) {
-			return "one of your commands"
-		}
-	}
-	return ""
-}
-
-// unmounted returns the finding on a file that no mount holds. provider is the component's cloud-provider flag, or nil.
-func unmounted(f file, doubt string, provider *args.Arg) rule.Finding {
-	finding := rule.Finding{Code: "unmounted-file", Severity: rule.Error, At: f.arg.Node, Offset: f.arg.Offset}
+// unmounted returns the finding on a file that is in no mount.
+func unmounted(node *effective.Node, f file) rule.Finding {
+	finding := rule.Finding{Code: "unmounted-file", Severity: rule.Error, At: f.arg.Node, Offset: f.arg.Offset, Unless: node.Incomplete}
+	provider := node.Flag(f.component, "cloud-provider").Last()
 	effect := "so it cannot read the file"
 	switch {
 	case f.arg.Flag == logFlag:
 		finding.Code, finding.Severity, effect = "unmounted-log", rule.Warning, "so the log stays inside the container and is lost with it"
-	case f.site.Component == k8s.ControllerManager && f.arg.Flag == "cloud-config" && !builtInCloud(provider):
+	case f.component == k8s.ControllerManager && f.arg.Flag == "cloud-config" && !builtInCloud(provider):
 		finding.Severity, effect = rule.Warning, effect+", though it reads that only for a built-in cloud provider"
 	}
-	finding.Message = fmt.Sprintf("%s names %s, which the pod of %s does not mount, %s.", f.arg.Flag, f.show(), f.site.Component, effect)
-	if doubt != "" {
-		finding.Severity = rule.Warning
-		finding.Message += " Ignore this if " + doubt + " mounts it."
-	}
+	finding.Message = fmt.Sprintf("%s names %s, which the pod of %s does not mount, %s.", f.arg.Flag, f.show(), f.component, effect)
 	return finding
 }
 

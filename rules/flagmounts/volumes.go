@@ -8,6 +8,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
@@ -16,17 +18,21 @@ import (
 
 // volumes is one static pod's volumes, and adds to them.
 type volumes struct {
-	all   []locate.Mount
-	list  *tree.Node // extraVolumes
-	fresh bool       // the list is ours, and not yet in the document
+	all     []locate.Mount
+	node    *effective.Node
+	section *tree.Node // the component's
+	list    *tree.Node // extraVolumes
+	fresh   bool       // the list is ours, and not yet in the document
 
 	provided map[string]bool // the paths of a spec's files; made on first use
 	taken    map[string]bool // volume names
 	added    int
 }
 
-func newVolumes(list *tree.Node, all []locate.Mount) *volumes {
-	v := &volumes{all: all, list: list, taken: make(map[string]bool, len(all))}
+func newVolumes(node *effective.Node, component k8s.Component, all []locate.Mount) *volumes {
+	section := node.Section(component)
+	list := section.Get("extraVolumes").Leaf()
+	v := &volumes{all: all, node: node, section: section.Leaf(), list: list, taken: make(map[string]bool, len(all))}
 	for _, mount := range all {
 		v.taken[mount.Name] = true
 	}
@@ -51,7 +57,7 @@ func (v *volumes) effective() []locate.Mount {
 
 // mount returns the fix for a file that the spec's own files provide, or nil.
 func (v *volumes) mount(f file) *rule.Fix {
-	if !v.provides(f) {
+	if v.section == nil || !v.provides(f) {
 		return nil
 	}
 	name := f.arg.Flag
@@ -66,13 +72,13 @@ func (v *volumes) mount(f file) *rule.Fix {
 		text("readOnly"), &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagBool, Value: "true"}, text("pathType"), text("File"),
 	))}
 	if v.fresh {
-		edits = append(edits, f.site.Node.Parent().Put(v.list.Raw(), "extraVolumes"))
+		edits = append(edits, v.section.Put(v.list.Raw(), "extraVolumes"))
 	}
 	return rule.Unsafe(fmt.Sprintf("mount it read-only, as the volume %q", name), edits...)
 }
 
 func (v *volumes) provides(f file) bool {
-	if bootstrap := f.site.Config.Bootstrap; v.provided == nil && bootstrap != nil {
+	if bootstrap := v.node.Bootstrap; v.provided == nil && bootstrap != nil {
 		v.provided = make(map[string]bool, len(bootstrap.Files))
 		for _, entry := range bootstrap.Files {
 			v.provided[path.Clean(entry.Path)] = true

@@ -6,8 +6,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/kio"
 
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/engine"
-	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
@@ -29,23 +29,21 @@ func New(options Options) kio.Filter {
 			"cloud-init-path", "hidden-file", "missing-source", "missing-folder", "missing-separator",
 			"cloud-init-test", "forgotten-format", "unreadable-script",
 		},
-		CheckText: func(pass *rule.Pass) {
-			for _, config := range pass.Configs {
-				if config.Bootstrap != nil {
-					check(pass, config, options)
-				}
+		CheckNode: func(pass *rule.Pass, node *effective.Node) {
+			if node.Bootstrap != nil && pass.Once(node.Bootstrap.Spec) {
+				check(pass, node, options)
 			}
 		},
 	})
 }
 
-func check(pass *rule.Pass, config *locate.Config, options Options) {
-	bootstrap := config.Bootstrap
+func check(pass *rule.Pass, target *effective.Node, options Options) {
+	bootstrap := target.Bootstrap
 	format := bootstrap.Spec.Get("format")
 	switch {
 	case len(bootstrap.Pre)+len(bootstrap.Post) == 0:
 	case bootstrap.Ignition, format.Unset() && options.AssumeIgnition:
-		s := readSpec(pass, config)
+		s := readSpec(pass, target)
 		s.reportUnread()
 		s.findOwnConfigs()
 		s.readAppends()
@@ -55,7 +53,7 @@ func check(pass *rule.Pass, config *locate.Config, options Options) {
 		s.redirect()
 		s.reportMoves(moves)
 		s.checkSeparators()
-	case format.Text() == "cloud-config", format.Unset() && !config.Partial:
-		checkForgottenFormat(pass, config)
+	case format.Text() == "cloud-config", format.Unset() && target.Complete():
+		checkForgottenFormat(pass, target)
 	}
 }

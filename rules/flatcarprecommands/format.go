@@ -4,18 +4,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // checkForgottenFormat finds a cloud-init spec whose commands were written for Ignition alone.
-func checkForgottenFormat(pass *rule.Pass, config *locate.Config) {
+func checkForgottenFormat(pass *rule.Pass, target *effective.Node) {
 	names := func(node *tree.Node) bool { return strings.Contains(node.Text(), ignitionConfig) }
-	if !slices.ContainsFunc(config.Bootstrap.Texts(), names) {
+	if !slices.ContainsFunc(target.Bootstrap.Texts(), names) {
 		return
 	}
-	s := readSpec(pass, config)
+	s := readSpec(pass, target)
 	if s.files[ignitionConfig] != nil {
 		return
 	}

@@ -31,14 +31,14 @@ func (s *spec) mentions() *index {
 		script.frozen = "a script that names it does not parse"
 		s.index.add(mentionsIn(script))
 	}
-	for _, entry := range s.config.Bootstrap.Files {
+	for _, entry := range s.target.Bootstrap.Files {
 		s.read[entry.Node.Get("path").Raw()] = true
-		if content := contentOf(entry.Node); content != nil && !s.read[content.nodes[0].Raw()] {
+		if content := contentOf(entry); content != nil && !s.read[content.nodes[0].Raw()] {
 			s.read[content.nodes[0].Raw()] = true
 			s.index.add(mentionsIn(content))
 		}
 	}
-	s.addStrings(s.config.Bootstrap.Spec)
+	s.addStrings(s.target.Bootstrap.Spec)
 	return s.index
 }
 

@@ -18,8 +18,8 @@ var mergesConfig = regexp.MustCompile(`(?m)^["']?ignition["']?:`)
 
 // seesAll reports whether what the spec does not show does not happen.
 func (s *spec) seesAll() bool {
-	bootstrap := s.config.Bootstrap
-	return !s.config.Partial && len(s.unread) == 0 &&
+	bootstrap := s.target.Bootstrap
+	return s.target.Complete() && len(s.unread) == 0 &&
 		!mergesConfig.MatchString(bootstrap.Spec.Get("ignition", "containerLinuxConfig", "additionalConfig").Text()) &&
 		len(bootstrap.Files) == len(bootstrap.Spec.Get("files").Items()) && !bootstrap.Spec.Get("files").Placeholder() &&
 		!slices.ContainsFunc(bootstrap.Files, func(entry locate.File) bool { return tree.HasPlaceholder(entry.Path) })

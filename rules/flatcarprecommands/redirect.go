@@ -55,9 +55,9 @@ func (s *spec) reportUse(m *mention) {
 		finding.Fix = mend(!fatal, "remove this append, since another adds the same to that file and kubeadm refuses it twice", edit)
 	case m.spare:
 		finding.Fix = rule.Unsafe("remove this name, since both configs are that one file", edit)
-	case a != nil, m.path == joinConfig && s.config.Role == locate.Worker:
+	case a != nil, m.path == joinConfig && s.target.Role == locate.Worker:
 		finding.Fix = mend(!fatal, "use "+to, edit)
-	case s.config.Role == locate.Worker:
+	case s.target.Role == locate.Worker:
 		finding.Fix = rule.Unsafe(fmt.Sprintf("use %s, which on a worker is the join config", to), edit)
 	default:
 		finding.Fix = rule.Unsafe(fmt.Sprintf("use %s, which makes the command reach the first node and joining ones alike", to), edit)

@@ -60,7 +60,7 @@ func (s *spec) maySeparate(st *step) bool {
 
 func (s *spec) reportRunOn(m *mention) {
 	s.report(m, rule.Finding{
-		Code: "missing-separator", Severity: rule.ErrorIf(!s.config.Partial && (!m.step.tolerated || m.path == ignitionConfig)),
+		Code: "missing-separator", Severity: rule.ErrorIf(s.target.Complete() && (!m.step.tolerated || m.path == ignitionConfig)),
 		Message: `What is appended here has a "kind" with no "---" line before it, so it runs on into the document above ` +
 			`and kubeadm refuses the config. Start the fragment with "---".`,
 	})

@@ -1,13 +1,13 @@
 package flatcarprecommands
 
 import (
-	"encoding/base64"
 	"errors"
 	"path"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 	"github.com/kubeadmend/kubeadmend/internal/shell"
@@ -17,7 +17,7 @@ import (
 // spec is what one KubeadmConfigSpec does on a node.
 type spec struct {
 	pass   *rule.Pass
-	config *locate.Config
+	target *effective.Node
 	reader shell.Reader
 
 	files  map[string]*file   // by canonical path
@@ -64,12 +64,12 @@ type step struct {
 	readsStuck *bool // readsStuckFile, once asked
 }
 
-func readSpec(pass *rule.Pass, config *locate.Config) *spec {
-	s := &spec{pass: pass, config: config, files: map[string]*file{}, folder: map[string][]*file{}, read: map[*yaml.Node]bool{}}
-	for _, entry := range config.Bootstrap.Files {
+func readSpec(pass *rule.Pass, target *effective.Node) *spec {
+	s := &spec{pass: pass, target: target, files: map[string]*file{}, folder: map[string][]*file{}, read: map[*yaml.Node]bool{}}
+	for _, entry := range target.Bootstrap.Files {
 		s.addFile(entry)
 	}
-	pre, post := config.Bootstrap.Pre, config.Bootstrap.Post
+	pre, post := target.Bootstrap.Pre, target.Bootstrap.Post
 	script, kubeadmAt := paste(pre, post)
 	commands, ok := s.parse(script, true)
 	if !ok && len(pre) > 0 && len(post) > 0 { // bash runs what comes before the error
@@ -92,7 +92,7 @@ func readSpec(pass *rule.Pass, config *locate.Config) *spec {
 }
 
 func (s *spec) addFile(entry locate.File) {
-	f := &file{File: entry, name: canonical(entry.Path), content: contentOf(entry.Node)}
+	f := &file{File: entry, name: canonical(entry.Path), content: contentOf(entry)}
 	if earlier := s.files[f.name]; earlier != nil {
 		earlier.repeated, earlier.content = true, nil
 		return
@@ -110,22 +110,16 @@ func (f *file) isHidden() bool {
 	return f != nil && strings.HasPrefix(f.name, "/run/") && !isCloudInitConfig(f.name) && !tree.HasPlaceholder(f.Path)
 }
 
-func contentOf(entry *tree.Node) *source {
-	node := entry.Get("content")
-	if !node.Scalar() {
+func contentOf(entry locate.File) *source {
+	text, known := entry.Text()
+	if !known {
 		return nil
 	}
-	content := sourceOf(node)
-	switch entry.Get("encoding").Text() {
-	case "":
-		return content
-	case "base64":
-		if text, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(content.text), "")); err == nil {
-			content.text, content.decoded, content.frozen = string(text), true, "the script is in base64"
-			return content
-		}
+	content := sourceOf(entry.Node.Get("content"))
+	if entry.Node.Get("encoding").Text() != "" {
+		content.text, content.decoded, content.frozen = text, true, "the script is in base64"
 	}
-	return nil
+	return content
 }
 
 // parse reads a script. Past a limit, it has the whole input refused.

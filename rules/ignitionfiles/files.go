@@ -7,19 +7,20 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 	"github.com/kubeadmend/kubeadmend/internal/shell"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-func checkFiles(pass *rule.Pass, config *locate.Config) {
+func checkFiles(pass *rule.Pass, target *effective.Node) {
 	var commanded map[string]bool
-	for _, file := range config.Bootstrap.Files {
+	for _, file := range target.Bootstrap.Files {
 		if file.Path == "" || file.Node.Get("$patch") != nil {
 			continue
 		}
-		checkPermissions(pass, config, file)
+		checkPermissions(pass, target, file)
 		if appends := file.Node.Get("append"); appends.True() {
 			pass.Report(rule.Finding{
 				Code: "append-replaces", Severity: rule.Warning, At: appends,
@@ -35,7 +36,7 @@ func checkFiles(pass *rule.Pass, config *locate.Config) {
 				"Use /opt/bin for a program, or /etc.", args.Quote(file.Path))
 		case under(name, "/tmp", "/run", "/var/run"):
 			if commanded == nil {
-				commanded = pathsIn(config.Bootstrap)
+				commanded = pathsIn(target.Bootstrap)
 			}
 			if !under(name, "/tmp") && commanded[name] { // flatcar-precommands has more to say of it
 				continue
@@ -83,12 +84,12 @@ func isOctal(text string) bool {
 	return len(text) >= 3 && len(text) <= 5 && strings.Trim(text, "01234567") == ""
 }
 
-func checkPermissions(pass *rule.Pass, config *locate.Config, file locate.File) {
+func checkPermissions(pass *rule.Pass, target *effective.Node, file locate.File) {
 	node, name := file.Node.Get("permissions"), args.Quote(file.Path)
 	mode := node.Text()
 	switch {
 	case node.Unset() || node.Type() == tree.String && mode == "":
-		if !config.Patch {
+		if !target.Fragment {
 			pass.Report(rule.Finding{
 				Code: "missing-permissions", Severity: rule.Error, At: file.Node.Get("path"),
 				Message: fmt.Sprintf("%s has no permissions. Under Ignition, Cluster API then generates no bootstrap data, and no machine starts.", name),

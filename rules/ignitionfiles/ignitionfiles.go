@@ -6,6 +6,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/kio"
 
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/engine"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
@@ -25,12 +26,10 @@ func New(Options) kio.Filter {
 			"missing-permissions", "decimal-permissions", "number-permissions", "append-replaces", "read-only-folder",
 			"hidden-folder", "unexpanded-jinja",
 		},
-		CheckText: func(pass *rule.Pass) {
-			for _, config := range pass.Configs {
-				if config.Bootstrap != nil && config.Bootstrap.Ignition {
-					checkFiles(pass, config)
-					checkJinja(pass, config)
-				}
+		CheckNode: func(pass *rule.Pass, node *effective.Node) {
+			if node.Bootstrap != nil && node.Bootstrap.Ignition && pass.Once(node.Bootstrap.Spec) {
+				checkFiles(pass, node)
+				checkJinja(pass, node)
 			}
 		},
 	})

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
@@ -16,28 +16,28 @@ var (
 )
 
 // checkJinja finds Jinja in the kubeadm config, which cloud-init would expand.
-func checkJinja(pass *rule.Pass, config *locate.Config) {
+func checkJinja(pass *rule.Pass, target *effective.Node) {
 	var found []*tree.Node
-	for _, section := range []*tree.Node{config.Cluster, config.Init, config.Join} {
-		found = appendJinja(found, section)
+	for _, section := range []*effective.Value{target.Cluster, target.Init, target.Join} {
+		found = appendJinja(found, section.Leaf())
 	}
 	// A patch shows no commands. A name with Jinja shows that the whole file is a template.
-	if len(found) == 0 || config.Patch || config.Source == locate.ClassPatch || appendJinja(nil, config.Object.Get("metadata", "name")) != nil {
+	if len(found) == 0 || target.Fragment || appendJinja(nil, target.Object.Get("metadata", "name")) != nil {
 		return
 	}
-	handling := handlingOf(config.Bootstrap)
+	handling := handlingOf(target.Bootstrap)
 	if handling == substituted {
 		return
 	}
 	for _, node := range found {
 		finding := rule.Finding{
-			Code: "unexpanded-jinja", Severity: rule.ErrorIf(handling == untouched && !config.Partial), At: node, Offset: jinja.FindStringIndex(node.Text())[0],
+			Code: "unexpanded-jinja", Severity: rule.ErrorIf(handling == untouched), At: node, Offset: jinja.FindStringIndex(node.Text())[0],
 			Message: "Only cloud-init expands Jinja. Under Ignition, kubeadm gets this text as it stands",
 		}
 		if handling == edited {
 			finding.Message += ", unless a command that we cannot follow replaces it"
-		} else if config.Partial {
-			finding.Message += ", unless a patch replaces it or adds a command that does"
+		} else {
+			finding.Unless = target.Incomplete.Unlikely()
 		}
 		finding.Message += ". Write a ${VARIABLE}, and run envsubst on /etc/kubeadm.yml in preKubeadmCommands."
 		pass.Report(finding)

@@ -34,7 +34,7 @@ func (c *checker) checkShapes(patch *locate.KindPatch) {
 		c.checkPath(operation, applied)
 	}
 	for _, site := range sitesOf(patch) {
-		if site.Node.Raw().Line == 0 && patch.JSON { // made up from an operation's path, which is judged above
+		if site.FromPath() { // which is judged above
 			continue
 		}
 		r, found := surest(applied, func(r reader) bool {

@@ -30,7 +30,7 @@ func New(Options) kio.Filter {
 		},
 		CheckText: func(pass *rule.Pass) {
 			for _, cluster := range pass.KindClusters {
-				c := &checker{Pass: pass, files: effective.Of(cluster), guesses: map[*locate.KindNode][]reader{}}
+				c := &checker{Pass: pass, files: effective.NewKindFiles(cluster), guesses: map[*locate.KindNode][]reader{}}
 				c.checkPatches(cluster.Patches)
 				for _, node := range cluster.Nodes {
 					c.checkPatches(node.Patches)
@@ -44,7 +44,7 @@ func New(Options) kio.Filter {
 // checker looks at one cluster.
 type checker struct {
 	*rule.Pass
-	files   *effective.Files
+	files   *effective.KindFiles
 	guesses map[*locate.KindNode][]reader
 	pins    pins // of the patches that are being checked
 }
@@ -53,7 +53,7 @@ type checker struct {
 func (c *checker) checkPatches(patches []*locate.KindPatch) {
 	c.pins = pinsOf(patches)
 	for _, patch := range patches {
-		if patch.Node.Type() != tree.Map || patch.Node.Placeholder() || patch.Node.Get("kind").Placeholder() {
+		if patch.Node.Type() != tree.Map || patch.Node.Placeholder() || patch.Header("kind").Placeholder() {
 			continue
 		}
 		if locate.KindAPIVersion(patch.Kind, "") == "" {
@@ -61,7 +61,7 @@ func (c *checker) checkPatches(patches []*locate.KindPatch) {
 			continue
 		}
 		c.checkNode(patch)
-		if !tree.HasPlaceholder(patch.APIVersion) && !patch.Node.Get("apiVersion").Placeholder() && !patch.Node.Get("version").Placeholder() {
+		if !tree.HasPlaceholder(patch.APIVersion) && !patch.Header("apiVersion").Placeholder() && !patch.Node.Get("version").Placeholder() {
 			c.checkVersion(patch)
 			c.checkShapes(patch)
 		}

@@ -21,7 +21,7 @@ func (c *checker) checkLabels(node *locate.KindNode) {
 	}
 	registration := c.files.Registration(node)
 	flag := registration.Flag(effective.LabelsFlag)
-	if flag == nil || flag.Unknown() || flag.Set() && !flag.Leaf().Scalar() {
+	if flag == nil || flag.Opaque() || flag.Set() && !flag.Leaf().Scalar() {
 		return
 	}
 	value := flag.Leaf().Text()

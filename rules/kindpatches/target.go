@@ -23,7 +23,7 @@ func registers(kind string) bool {
 // checkKind judges a patch whose kind is none that kind writes.
 func (c *checker) checkKind(patch *locate.KindPatch) {
 	said := effective.Merge(patch)
-	at := patch.Node.Get("kind")
+	at := patch.Header("kind")
 	i := slices.IndexFunc(kinds, func(kind string) bool { return strings.EqualFold(kind, patch.Kind) })
 	if i < 0 {
 		if !at.Scalar() {
@@ -56,7 +56,7 @@ func (c *checker) checkNode(patch *locate.KindPatch) {
 	if node == nil || patch.ReadBy(node) || patch.Kind == locate.KubeletConfiguration { // that is kind-taint-to-flag's
 		return
 	}
-	said, at := effective.Merge(patch), patch.Node.Get("kind")
+	said, at := effective.Merge(patch), patch.Header("kind")
 	if !registers(patch.Kind) {
 		if first := c.files.First(); first != nil && patch.Matches(node.Version) && !c.files.Document(first, patch.Kind).Covers(said) {
 			c.Report(rule.Finding{
@@ -100,7 +100,7 @@ func (c *checker) retarget(patch *locate.KindPatch, kind string) *rule.Fix {
 			does, edits = does+", and "+fix.Does, fix.Edits
 		}
 	}
-	return rule.Safe(does, append(edits, patch.Node.Get("kind").Set(kind))...)
+	return rule.Safe(does, append(edits, patch.Header("kind").Set(kind))...)
 }
 
 // whyNotAs returns why a patch cannot simply be given another kind, as the end of a sentence; or "".
@@ -122,7 +122,7 @@ func (c *checker) whyNotAs(patch *locate.KindPatch, kind string) string {
 		}
 		hasTaints, hasFlag := taintsOf(c.files.Document(node, kind).Get("nodeRegistration"))
 		switch {
-		case said.Get("nodeRegistration").Unknown():
+		case said.Get("nodeRegistration").Opaque():
 			return "we cannot tell what it sets"
 		case node.Role != locate.Worker && said.Get("nodeRegistration", "taints") != nil:
 			return `its taints would replace the control-plane taint, to which the kubelet's "register-with-taints" adds`

@@ -58,7 +58,7 @@ func (c *checker) checkVersion(patch *locate.KindPatch) {
 		start, missed.certain = "kind writes this document as "+written, true
 	}
 	finding := rule.Finding{
-		Code: "pinned-version", Severity: rule.ErrorIf(missed.certain), At: patch.Node.Get("apiVersion"),
+		Code: "pinned-version", Severity: rule.ErrorIf(missed.certain), At: patch.Header("apiVersion"),
 		Message: fmt.Sprintf("%s, and then drops this patch for %s without a word.", start, args.Quote(patch.APIVersion)),
 	}
 	var advice string
@@ -101,7 +101,7 @@ func unpin(patch *locate.KindPatch, readers []reader) (*rule.Fix, string) {
 	if reshaped {
 		does += " and write its arguments as a map"
 	}
-	return rule.Safe(does+", which works for every version", append(edits, patch.Node.Get("apiVersion").Remove())...), ""
+	return rule.Safe(does+", which works for every version", append(edits, patch.Header("apiVersion").Remove())...), ""
 }
 
 // fieldVersions lists the fields that not all of v1beta2, v1beta3 and v1beta4 have, with the first and last that do.
@@ -132,7 +132,7 @@ func foreignField(patch *locate.KindPatch, readers []reader) (path, api string) 
 	said := effective.Merge(patch)
 	for _, field := range fieldVersions {
 		for _, r := range readers {
-			if value := said.Get(strings.Split(field.path, ".")...); value.Set() && !value.Unknown() && (r.api < field.first || r.api > field.last) {
+			if value := said.Get(strings.Split(field.path, ".")...); value.Set() && !value.Opaque() && (r.api < field.first || r.api > field.last) {
 				return field.path, r.api
 			}
 		}

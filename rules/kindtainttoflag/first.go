@@ -10,7 +10,7 @@ import (
 )
 
 // checkFirst finds taints that stand on the first control plane, and reach other nodes from there.
-func checkFirst(pass *rule.Pass, files *effective.Files, first *locate.KindNode, patches []*locate.KindPatch) {
+func checkFirst(pass *rule.Pass, files *effective.KindFiles, first *locate.KindNode, patches []*locate.KindPatch) {
 	taints := files.Inherited().Get(taintsField)
 	if len(taints.Leaf().Items()) == 0 || taints.From.Owner == nil {
 		return
@@ -35,7 +35,7 @@ func checkFirst(pass *rule.Pass, files *effective.Files, first *locate.KindNode,
 	pass.Report(finding)
 }
 
-func getsUnasked(files *effective.Files, node *locate.KindNode, taints *effective.Value) bool {
+func getsUnasked(files *effective.KindFiles, node *locate.KindNode, taints *effective.Value) bool {
 	asked := files.Document(node, locate.KubeletConfiguration).Get(taintsField)
 	return !hasOwnTaints(node, files.Registration(node)) && (!asked.Set() || !covers(k8s.LookupKubeletField(taintsField), taints, asked) || len(asked.Leaf().Items()) == 0)
 }

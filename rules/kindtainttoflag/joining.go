@@ -18,7 +18,7 @@ const (
 )
 
 // checkJoining reports what a joining node's patches set in vain.
-func checkJoining(pass *rule.Pass, files *effective.Files, node *locate.KindNode, patches []*locate.KindPatch) {
+func checkJoining(pass *rule.Pass, files *effective.KindFiles, node *locate.KindNode, patches []*locate.KindPatch) {
 	p := newPlanner(files, node, patches)
 	var moves []move
 	for _, s := range p.list {
@@ -51,7 +51,7 @@ func checkJoining(pass *rule.Pass, files *effective.Files, node *locate.KindNode
 	for _, patch := range patches {
 		if patch.JSON && !files.Inherited().Covers(effective.Merge(patch)) {
 			pass.Report(rule.Finding{
-				Code: "json-patch", Severity: rule.Error, At: patch.Node.Get("kind"),
+				Code: "json-patch", Severity: rule.Error, At: patch.Header("kind"),
 				Message: fmt.Sprintf(ignored, "what this JSON6902 patch sets") +
 					" Set the flags in a JoinConfiguration patch's nodeRegistration.kubeletExtraArgs. For a field without a flag, " + elsewhere + ".",
 			})

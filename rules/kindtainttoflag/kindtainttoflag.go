@@ -28,7 +28,7 @@ func New(Options) kio.Filter {
 		},
 		CheckText: func(pass *rule.Pass) {
 			for _, cluster := range pass.KindClusters {
-				files := effective.Of(cluster)
+				files := effective.NewKindFiles(cluster)
 				for _, node := range cluster.Nodes {
 					switch patches := kubeletPatches(node); {
 					case patches == nil:

@@ -29,12 +29,12 @@ var risks = map[string]string{
 // planner works out the flags of one node.
 type planner struct {
 	*settings
-	files        *effective.Files
+	files        *effective.KindFiles
 	node         *locate.KindNode
 	registration effective.Registration
 }
 
-func newPlanner(files *effective.Files, node *locate.KindNode, patches []*locate.KindPatch) planner {
+func newPlanner(files *effective.KindFiles, node *locate.KindNode, patches []*locate.KindPatch) planner {
 	return planner{readSettings(patches), files, node, files.Registration(node)}
 }
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/k8s"
-	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
@@ -20,7 +20,7 @@ var lists = []struct {
 	flag      string
 	elements  []element
 	// settled reports whether the user has kept an element, or plainly wants it gone.
-	settled func(plane *locate.Plane, given []string, name string) bool
+	settled func(node *effective.Node, given []string, name string) bool
 }{
 	{k8s.APIServer, "enable-admission-plugins", []element{
 		{"NodeRestriction", "a kubelet can change other nodes and their pods"},
@@ -33,13 +33,13 @@ var lists = []struct {
 	}, controllerSettled},
 }
 
-func pluginSettled(plane *locate.Plane, given []string, name string) bool {
-	disabled, literal := elementsOf(plane.Flag(k8s.APIServer, "disable-admission-plugins"))
+func pluginSettled(node *effective.Node, given []string, name string) bool {
+	disabled, literal := elementsOf(node.Flag(k8s.APIServer, "disable-admission-plugins"))
 	return slices.Contains(given, name) || slices.Contains(disabled, name) || !literal
 }
 
-func modeSettled(plane *locate.Plane, given []string, name string) bool {
-	return slices.Contains(given, name) || slices.Contains(given, "AlwaysAllow") || plane.Flag(k8s.APIServer, "authorization-config").Args != nil
+func modeSettled(node *effective.Node, given []string, name string) bool {
+	return slices.Contains(given, name) || slices.Contains(given, "AlwaysAllow") || node.Flag(k8s.APIServer, "authorization-config").Args != nil
 }
 
 // shortNames holds the names that kubeadm uses for its two controllers, by every name that they have.
@@ -48,7 +48,7 @@ var shortNames = map[string]string{
 	"tokencleaner": "tokencleaner", "token-cleaner-controller": "tokencleaner",
 }
 
-func controllerSettled(_ *locate.Plane, given []string, name string) bool {
+func controllerSettled(_ *effective.Node, given []string, name string) bool {
 	return slices.ContainsFunc(given, func(controller string) bool {
 		if name == "*" { // whoever lists the controllers to run wants no others
 			return !strings.HasPrefix(controller, "-") && shortNames[controller] == ""
@@ -58,7 +58,7 @@ func controllerSettled(_ *locate.Plane, given []string, name string) bool {
 }
 
 // elementsOf returns the elements of all of a flag's values, or false if one is not literal.
-func elementsOf(given locate.Given) ([]string, bool) {
+func elementsOf(given effective.FlagValue) ([]string, bool) {
 	var elements []string
 	for _, arg := range given.Args {
 		if !arg.Literal() {
@@ -69,9 +69,9 @@ func elementsOf(given locate.Given) ([]string, bool) {
 	return elements, true
 }
 
-func checkDefaults(pass *rule.Pass, plane *locate.Plane) {
+func checkDefaults(pass *rule.Pass, node *effective.Node) {
 	for _, list := range lists {
-		given := plane.Flag(list.component, list.flag)
+		given := node.Flag(list.component, list.flag)
 		elements, literal := elementsOf(given)
 		// kubeadm keeps its own beside a name with underscores, and the component adds the two up.
 		replaces := slices.ContainsFunc(given.Args, func(arg *args.Arg) bool { return !strings.Contains(arg.Name, "_") })
@@ -80,7 +80,7 @@ func checkDefaults(pass *rule.Pass, plane *locate.Plane) {
 		}
 		var lost, losses []string
 		for _, e := range list.elements {
-			if !list.settled(plane, elements, e.name) {
+			if !list.settled(node, elements, e.name) {
 				lost, losses = append(lost, e.name), append(losses, fmt.Sprintf("Without %q, %s.", e.name, e.loss))
 			}
 		}
@@ -90,7 +90,7 @@ func checkDefaults(pass *rule.Pass, plane *locate.Plane) {
 		arg, addition := given.Last(), strings.Join(lost, ",")
 		value := strings.TrimPrefix(strings.TrimRight(arg.Value, ", \n")+","+addition, ",")
 		pass.Report(rule.Finding{
-			Code: "lost-default", Severity: rule.Warning, At: arg.ValueNode,
+			Code: "lost-default", Severity: rule.Warning, At: arg.ValueHolder(), Offset: arg.Offset,
 			Message: fmt.Sprintf("%s replaces kubeadm's own value, instead of adding to it. %s", list.flag, strings.Join(losses, " ")),
 			Fix:     rule.Unsafe("append "+args.Quote(addition), arg.SetValue(value)...),
 		})

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/k8s"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
@@ -16,17 +17,17 @@ import (
 
 const defaultServiceSubnet = "10.96.0.0/12"
 
-func checkSubnets(pass *rule.Pass, plane *locate.Plane) {
-	if plane.Partial && plane.Kind != nil {
+func checkSubnets(pass *rule.Pass, node *effective.Node) {
+	if node.Incomplete.Likely && node.KindNode != nil { // a hidden patch may set the subnets
 		return
 	}
-	pods, services := plane.Subnets()
-	// Under Cluster API the subnet may come from a Cluster that we were not shown.
-	if plane.Layers[0].Source == locate.KubeadmFile && !plane.Partial && plane.Get("networking", "serviceSubnet") == nil {
+	pods, services := node.PodSubnet, node.ServiceSubnet
+	// Another provisioner may take the subnet from a resource that is not in the input.
+	if node.Provisioner == effective.Kubeadm && node.Cluster.Get("networking", "serviceSubnet").Absent() {
 		services = defaultServiceSubnet
 	}
 	compare := func(component k8s.Component, flag, field, value, effect string) {
-		arg := plane.Flag(component, flag).Last()
+		arg := node.Flag(component, flag).Last()
 		if !arg.Literal() {
 			return
 		}
@@ -43,21 +44,17 @@ func checkSubnets(pass *rule.Pass, plane *locate.Plane) {
 
 // prefixes returns a list of subnets in a form that can be compared, or nil if it is not one.
 func prefixes(text string) []netip.Prefix {
-	var subnets []netip.Prefix
-	for _, element := range args.Elements(text) {
-		subnet, err := netip.ParsePrefix(element)
-		if err != nil {
-			return nil
-		}
-		subnets = append(subnets, subnet.Masked())
+	subnets := args.Subnets(text)
+	for i := range subnets {
+		subnets[i] = subnets[i].Masked()
 	}
 	slices.SortFunc(subnets, netip.Prefix.Compare)
 	return subnets
 }
 
-func checkDataDir(pass *rule.Pass, plane *locate.Plane) {
-	arg, field := plane.Flag(k8s.Etcd, "data-dir").Last(), plane.Get("etcd", "local", "dataDir")
-	if !arg.Literal() || field.Placeholder() || field == nil && plane.Partial {
+func checkDataDir(pass *rule.Pass, node *effective.Node) {
+	arg, field := node.Flag(k8s.Etcd, "data-dir").Last(), node.Cluster.Get("etcd", "local", "dataDir")
+	if !arg.Literal() || field.Unknown() {
 		return
 	}
 	mounted := path.Clean(cmp.Or(field.Text(), locate.DefaultEtcdDataDir))
@@ -68,7 +65,7 @@ func checkDataDir(pass *rule.Pass, plane *locate.Plane) {
 
 func disagreement(arg *args.Arg, field, value, effect string) rule.Finding {
 	return rule.Finding{
-		Code: "disagrees-with-field", Severity: rule.Warning, At: arg.ValueNode,
+		Code: "disagrees-with-field", Severity: rule.Warning, At: arg.ValueHolder(), Offset: arg.Offset,
 		Message: fmt.Sprintf("%s is %s, but %s is %s. %s Set the field to what you mean, and delete the flag.",
 			arg.Flag, args.Show(arg.Flag, arg.Value), field, args.Quote(value), effect),
 	}

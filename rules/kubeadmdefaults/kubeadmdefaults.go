@@ -6,6 +6,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/kio"
 
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/engine"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
@@ -22,14 +23,14 @@ func New(Options) kio.Filter {
 		Name: "kubeadm-defaults", Page: page, FirstRelease: true,
 		Summary:   "Finds flags that silently replace one of kubeadm's defaults, or disagree with a field.",
 		Codes:     []string{"lost-default", "disagrees-with-field"},
-		CheckText: check,
+		CheckNode: check,
 	})
 }
 
-func check(pass *rule.Pass) {
-	for _, plane := range pass.Planes() {
-		checkDefaults(pass, plane)
-		checkSubnets(pass, plane)
-		checkDataDir(pass, plane)
+func check(pass *rule.Pass, node *effective.Node) {
+	if node.HasControlPlane() {
+		checkDefaults(pass, node)
+		checkSubnets(pass, node)
+		checkDataDir(pass, node)
 	}
 }

@@ -3,16 +3,16 @@ package nodelabels
 import (
 	"strings"
 
-	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 )
 
 // advice returns the sentence that names the way to set a restricted label.
-func advice(key string, carrier locate.SourceKind) string {
+func advice(key string, provisioner effective.Provisioner) string {
 	way := "Run kubectl label node once the node has joined"
 	switch {
-	case (carrier == locate.ClusterAPI || carrier == locate.ClassPatch) && copiedFromMachine(key):
+	case provisioner == effective.ClusterAPI && copiedFromMachine(key):
 		way = "Put it in the labels of the Machine template, from where Cluster API copies it to the Node"
-	case carrier == locate.Kind:
+	case provisioner == effective.Kind:
 		way = "Run kubectl label node once the cluster is created"
 	}
 	return way + ", or use a prefix of your own."

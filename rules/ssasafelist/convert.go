@@ -44,14 +44,12 @@ func checkVersion(pass *rule.Pass, config *locate.Config, to string) {
 		return
 	}
 	finding.Fix = rule.Safe("convert it", object.Rewrite(func(node *yaml.Node) { convert.Apply(node, to, options) }))
-	finding.Fix.Consequence = "The server stores the same object, so no machine is replaced."
 	for _, site := range config.ExtraArgs {
 		if site.Shape == args.Pairs && !site.Sorted() {
-			finding.Fix.Consequence = ""
 			finding.Fix.Also = append(finding.Fix.Also, rule.Finding{
 				Code: "conversion-sorts", Severity: rule.Warning, At: site.Node,
 				Message: fmt.Sprintf("%s is not sorted by name, and the server sorts what it gets as v1beta1. If it stores this list in this order "+
-					"today, that is a change. %s", args.Quote(site.Node.Name()), locate.LookupKind(config.Kind).Consequence),
+					"today, that is a change, and machines may be replaced.", args.Quote(site.Node.Name())),
 			})
 		}
 	}

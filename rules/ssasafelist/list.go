@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
 	"github.com/kubeadmend/kubeadmend/internal/clusterapi/convert"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/repeats"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
@@ -18,6 +19,9 @@ func checkList(site *locate.ExtraArgs, options Options) []rule.Finding {
 	empty := site.Shape != args.None && len(site.Args)+len(site.Malformed) == 0
 	misshapen := site.Want != args.None && site.Shape != args.None && site.Shape != site.Want
 	switch {
+	case misshapen && site.FromPath():
+		// The shape is that of the operation's path, so the value is no list or map that could be reshaped.
+		return refusal(site, "wrong-shape", pathMessage(site, api, name), nil)
 	case site.Config.Patch && (empty || site.Node.Unset()): // a deletion
 		return nil
 	case site.Unique() && site.Node.Unset() && site.Config.Source == locate.ClusterAPI:
@@ -29,6 +33,9 @@ func checkList(site *locate.ExtraArgs, options Options) []rule.Finding {
 		return nil
 	case misshapen && site.Want == args.Pairs:
 		return refusal(site, "wrong-shape", fmt.Sprintf("%s takes %s as a list of names and values, and refuses a map.", api, name), toPairs(site))
+	case misshapen && site.Config.Source == locate.KubeadmFile && !k8s.KubeadmReads(site.Config.API, site.Config.Version):
+		return refusal(site, "wrong-shape", fmt.Sprintf("%s takes %s as a map, and refuses a list. But kubeadm %s no longer reads that API version: "+
+			"keep the list, and run kubeadmend migrate --to v1beta4.", api, name, site.Config.Version), nil)
 	case misshapen:
 		return checkMapWanted(site, fmt.Sprintf("%s takes %s as a map, and refuses a list.", api, name))
 	case site.Shape == args.Pairs && site.Plain() && site.Repeated() == nil && kindWantsMap(site.Config.KindPatch):
@@ -38,6 +45,13 @@ func checkList(site *locate.ExtraArgs, options Options) []rule.Finding {
 		return checkUnique(site, options)
 	}
 	return nil
+}
+
+func pathMessage(site *locate.ExtraArgs, api, name string) string {
+	if site.Want == args.Map {
+		return fmt.Sprintf("%s takes %s as a map, but this operation's path is for a list. End the path with the flag's name, and give its value as a string.", api, name)
+	}
+	return fmt.Sprintf(`%s takes %s as a list, but this operation's path is for a map. End the path with "-", and give the value as {name: FLAG, value: VALUE}.`, api, name)
 }
 
 // kindWantsMap reports whether a merge patch is certain to reach a node whose kubeadm file has maps.
@@ -82,19 +96,17 @@ func checkMapWanted(site *locate.ExtraArgs, message string) []rule.Finding {
 		return refusal(site, "wrong-shape", message, rule.Safe("make it a map", site.ToMap()))
 	}
 	findings := refusal(site, "wrong-shape", message+" This list holds what a map cannot, such as a repeated name.", nil)
-	for _, group := range site.Groups() {
-		if len(group) > 1 {
-			finding, _ := repeats.Judge(site, group, "")
-			findings = append(findings, finding)
-		}
+	for _, group := range site.Repeats() {
+		finding, _ := repeats.Judge(site, group, "")
+		findings = append(findings, finding)
 	}
 	return findings
 }
 
 func checkUnique(site *locate.ExtraArgs, options Options) []rule.Finding {
 	var findings []rule.Finding
-	for _, group := range site.Groups() {
-		if len(group) > 1 && repeats.Refused(site, group) {
+	for _, group := range site.Repeats() {
+		if repeats.Refused(site, group) {
 			finding, _ := repeats.Judge(site, group, "")
 			findings = append(findings, finding)
 		}

@@ -1,6 +1,7 @@
 package ssasafelist
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -18,7 +19,7 @@ func checkValues(site *locate.ExtraArgs, rewritten bool) []rule.Finding {
 	var findings []rule.Finding
 	for _, arg := range site.Args {
 		if finding := checkValue(site, arg, rewritten); finding.Code != "" && (!arg.Opaque || lacksValue(arg)) {
-			finding.Severity = rule.Error
+			finding.Severity = cmp.Or(finding.Severity, rule.Error)
 			findings = append(findings, finding)
 		}
 	}
@@ -36,6 +37,8 @@ func checkValue(site *locate.ExtraArgs, arg *args.Arg, rewritten bool) rule.Find
 	takesBool := site.Component.Flag(arg.Flag).Bool
 	switch {
 	case value.Unset() && site.Config.Patch:
+	case value.Unset() && site.Config.Bootstrap == nil && !arg.Opaque:
+		return emptyValue(site, arg, subject)
 	case value.Unset():
 		return rule.Finding{Code: "null-value", At: arg.Node, Message: subject + " is null or missing, which is " + fateOfNull(site) +
 			`. Give it a value, such as "true" or "", or remove the argument.`}
@@ -60,6 +63,20 @@ func checkValue(site *locate.ExtraArgs, arg *args.Arg, rewritten bool) rule.Find
 		return checkLengths(arg)
 	}
 	return rule.Finding{}
+}
+
+// emptyValue judges an argument without a value, which kubeadm accepts and passes on as --name=.
+func emptyValue(site *locate.ExtraArgs, arg *args.Arg, subject string) rule.Finding {
+	finding := rule.Finding{
+		Code: "null-value", Severity: rule.Warning, At: arg.Node,
+		Message: subject + ` is null or missing, which kubeadm passes on as an empty value. If you mean that, write "".`,
+	}
+	if site.Component.Flag(arg.Flag).Bool {
+		finding.Severity = rule.Error
+		finding.Message = fmt.Sprintf(`%s is null or missing, which kubeadm passes on as an empty value. That is no boolean, so %s exits. Write "true" or "false".`,
+			subject, site.Component)
+	}
+	return finding
 }
 
 func fateOfNull(site *locate.ExtraArgs) string {

@@ -28,7 +28,7 @@ func functionDefinition(mend *jsonschema.Schema) ([]byte, error) {
 			"versions": []object{{
 				"name":       version,
 				"idempotent": true,
-				"runtime":    object{"container": object{"image": "kubeadmend:dev"}},
+				"runtime":    object{"container": object{"image": "localhost/kubeadmend:dev"}},
 				"schema":     object{"openAPIV3Schema": openAPI},
 			}},
 		},

@@ -49,6 +49,8 @@ func values(schema *jsonschema.Schema) string {
 	switch schema.Type {
 	case "boolean":
 		return "`true`, `false`"
+	case "array":
+		return "a list of names, " + values(schema.Items)
 	case "object":
 		return "a map from rule name to options"
 	}

@@ -35,7 +35,7 @@ type splice struct {
 // Apply makes all of the edits or, if one collides with an edit made since the last Flush, none.
 func (t *Tree) Apply(edits []Edit) bool {
 	b := &t.pending
-	if slices.ContainsFunc(edits, b.collides) {
+	if slices.ContainsFunc(edits, b.collides) || slices.ContainsFunc(edits, t.splicesEditedText) {
 		return false
 	}
 	if b.claimed == nil {
@@ -57,6 +57,12 @@ func (t *Tree) Apply(edits []Edit) bool {
 		edit.apply(b)
 	}
 	return true
+}
+
+// splicesEditedText reports whether an edit changes the characters of a string whose parsed form has been edited.
+func (t *Tree) splicesEditedText(edit Edit) bool {
+	e := t.embeddings[edit.at.raw]
+	return edit.claim.splice != nil && e != nil && e.dirty
 }
 
 func (b *batch) collides(edit Edit) bool {

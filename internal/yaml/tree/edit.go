@@ -15,6 +15,7 @@ type Reason string
 const (
 	Shared   Reason = "a YAML anchor, alias or merge key is involved, so an edit here could change other places too"
 	Grafted  Reason = "this is the value of a JSON patch, which is reported but not rewritten"
+	Encoded  Reason = "the content is encoded"
 	Composed Reason = "this value is the result of patches, and is not written anywhere in this form"
 )
 
@@ -72,6 +73,17 @@ func (n *Node) Rewrite(change func(*yaml.Node)) Edit {
 		delete(n.tree.embeddings, n.raw)
 		change(n.raw)
 	}}
+}
+
+// Stringify turns a map into a block string that contains it as YAML.
+func (n *Node) Stringify() Edit {
+	text, err := yaml.Marshal(n.raw)
+	if err != nil {
+		return n.Withheld("it cannot be written as a string")
+	}
+	return n.Rewrite(func(raw *yaml.Node) {
+		*raw = yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString, Style: yaml.LiteralStyle, Value: string(text), Line: raw.Line, Column: raw.Column}
+	})
 }
 
 // Remove takes the node out of its map or list, or an embedded document out of its string.

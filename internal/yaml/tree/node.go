@@ -96,6 +96,9 @@ func (n *Node) True() bool {
 	return value && n.Type() == Bool
 }
 
+// Tree returns the tree that the node belongs to.
+func (n *Node) Tree() *Tree { return n.tree }
+
 // Raw returns the YAML node, to be read, or moved by an Edit.
 func (n *Node) Raw() *yaml.Node {
 	if n == nil {

@@ -80,6 +80,9 @@ func (n *Node) Document() *Node {
 	return n
 }
 
+// MadeUp reports whether the node is one of the ancestors that Graft gave a value.
+func (n *Node) MadeUp() bool { return n != nil && n.graft != nil }
+
 // IsIndex reports whether a key of a JSON patch path names an item of a list.
 func IsIndex(key string) bool {
 	_, err := strconv.Atoi(key)

@@ -90,7 +90,7 @@ func (n *Node) Embedded() ([]*Node, error) {
 	e := n.tree.embeddings[n.raw]
 	if e == nil {
 		e = &embedding{holder: n.raw}
-		e.text, e.err = n.parse()
+		e.text, e.err = n.parse(n.raw.Value)
 		if n.tree.embeddings == nil {
 			n.tree.embeddings = map[*yaml.Node]*embedding{}
 		}
@@ -110,19 +110,35 @@ func (n *Node) Embedded() ([]*Node, error) {
 	return documents, nil
 }
 
-func (n *Node) parse() (text *yamledit.Text, err error) {
+// Decoded parses text, which is what the node encodes, as YAML. Its documents are read-only, and are traced to the node.
+func (n *Node) Decoded(text string) ([]*Node, error) {
+	parsed, err := n.parse(text)
+	if err != nil {
+		return nil, err
+	}
+	var documents []*Node
+	for _, document := range parsed.Documents {
+		if root := Compose(document.Content[0], Sources{document.Content[0]: n.Graft(nil)}); !root.Unset() {
+			root.readOnly = Encoded
+			documents = append(documents, root)
+		}
+	}
+	return documents, nil
+}
+
+func (n *Node) parse(source string) (text *yamledit.Text, err error) {
 	depth := 0
 	for root := n.Document(); root.embedding != nil; root = root.parent.Document() {
 		depth++
 	}
-	n.tree.embeddedBytes += len(n.raw.Value)
+	n.tree.embeddedBytes += len(source)
 	switch {
 	case depth >= MaxEmbeddedDepth:
 		err = &yamledit.Error{Limit: true, Message: fmt.Sprintf("YAML is nested in strings past the limit of %d levels", MaxEmbeddedDepth)}
 	case n.tree.embeddedBytes > MaxEmbeddedBytes:
 		err = &yamledit.Error{Limit: true, Message: fmt.Sprintf("the YAML in this resource's strings passes the limit of %d MiB", MaxEmbeddedBytes>>20)}
 	default:
-		text, err = yamledit.Parse([]byte(n.raw.Value))
+		text, err = yamledit.Parse([]byte(source))
 	}
 	if problem := (*yamledit.Error)(nil); errors.As(err, &problem) && problem.Limit {
 		n.Refuse(problem.Message)

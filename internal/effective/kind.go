@@ -1,9 +1,9 @@
-// Package effective models the kubeadm file that kind writes for each node: what the patches add up to, which of them
-// said it, and where a kubelet flag must be written to take effect.
 package effective
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -17,12 +17,14 @@ const (
 	TaintsFlag = "register-with-taints"
 )
 
-// Files is the kubeadm files of one cluster. A document is worked out once, when it is first asked for, and the
+// KindFiles is the kubeadm files of one cluster. A document is worked out once, when it is first asked for, and the
 // cluster's patches are shared by all nodes.
-type Files struct {
+type KindFiles struct {
 	cluster   *locate.KindCluster
 	first     *locate.KindNode
 	documents map[documentKey]*Value
+	// assumedAPI, if set, is the kubeadm API version of the nodes whose Kubernetes version is unknown.
+	assumedAPI string
 }
 
 type documentKey struct {
@@ -31,9 +33,9 @@ type documentKey struct {
 	alone     bool
 }
 
-// Of returns the files of a cluster.
-func Of(cluster *locate.KindCluster) *Files {
-	files := &Files{cluster: cluster, documents: map[documentKey]*Value{}}
+// NewKindFiles returns the files of a cluster.
+func NewKindFiles(cluster *locate.KindCluster) *KindFiles {
+	files := &KindFiles{cluster: cluster, documents: map[documentKey]*Value{}}
 	for _, node := range cluster.Nodes {
 		if node.First {
 			files.first = node
@@ -43,11 +45,11 @@ func Of(cluster *locate.KindCluster) *Files {
 }
 
 // First returns the node that runs kubeadm init, or nil where a placeholder hides it.
-func (f *Files) First() *locate.KindNode { return f.first }
+func (f *KindFiles) First() *locate.KindNode { return f.first }
 
 // Document returns the document of that kind in a node's file. Where the node's version is unknown, patches for any
 // version count. Of what kind itself writes, it holds only the KubeletConfiguration.
-func (f *Files) Document(node *locate.KindNode, kind string) *Value {
+func (f *KindFiles) Document(node *locate.KindNode, kind string) *Value {
 	api := locate.KindAPI(node.Version)
 	shared := f.once(documentKey{kind: kind, api: api}, node, func() *Value {
 		if kind == locate.KubeletConfiguration {
@@ -63,12 +65,12 @@ func (f *Files) Document(node *locate.KindNode, kind string) *Value {
 
 // Beside returns what the patches that stand beside this one, on its node or on the cluster, say in a node's
 // document of that kind.
-func (f *Files) Beside(patch *locate.KindPatch, node *locate.KindNode, kind string) *Value {
+func (f *KindFiles) Beside(patch *locate.KindPatch, node *locate.KindNode, kind string) *Value {
 	key := documentKey{level: patch.Owner, kind: kind, api: locate.KindAPI(node.Version), alone: true}
 	return f.once(key, node, func() *Value { return nil })
 }
 
-func (f *Files) once(key documentKey, node *locate.KindNode, under func() *Value) *Value {
+func (f *KindFiles) once(key documentKey, node *locate.KindNode, under func() *Value) *Value {
 	if document, known := f.documents[key]; known {
 		return document
 	}
@@ -78,18 +80,24 @@ func (f *Files) once(key documentKey, node *locate.KindNode, under func() *Value
 	}
 	document := over(under())
 	for _, patch := range patches {
-		if patch.Kind == key.kind && patch.Matches(node.Version) {
-			writer{patch, key.api}.apply(document)
+		if patch.Kind == key.kind && f.applies(patch, node) {
+			writer{patch, cmp.Or(key.api, f.assumedAPI)}.apply(document)
 		}
 	}
 	f.documents[key] = document
 	return document
 }
 
+func (f *KindFiles) applies(patch *locate.KindPatch, node *locate.KindNode) bool {
+	api, pinned := strings.CutPrefix(patch.APIVersion, locate.Group+"/")
+	otherAPI := pinned && f.assumedAPI != "" && api != f.assumedAPI && !node.Version.Known() && !tree.HasPlaceholder(api)
+	return patch.Matches(node.Version) && !otherAPI
+}
+
 // Inherited returns the KubeletConfiguration that every node runs with: the first node's, which kubeadm init uploads.
-func (f *Files) Inherited() *Value {
+func (f *KindFiles) Inherited() *Value {
 	if f.first == nil {
-		return &Value{form: unknown}
+		return &Value{form: opaque}
 	}
 	return f.Document(f.first, locate.KubeletConfiguration)
 }
@@ -109,7 +117,7 @@ rotateCertificates: true
 staticPodPath: /etc/kubernetes/manifests
 %s`
 
-func (f *Files) kubeletDefaults() *Value {
+func (f *KindFiles) kubeletDefaults() *Value {
 	driver, addresses := "systemd", "healthzBindAddress: 127.0.0.1"
 	if version := f.cluster.Version; version.Known() && version.Minor < 24 {
 		driver = "cgroupfs"

@@ -1,0 +1,63 @@
+package effective
+
+import (
+	"slices"
+
+	"github.com/kubeadmend/kubeadmend/internal/args"
+)
+
+// Covers reports whether all that want says already holds in v.
+func (v *Value) Covers(want *Value) bool {
+	switch {
+	case want == nil:
+		return true
+	case want.Opaque() || v.Opaque():
+		return false
+	case !want.Set():
+		return !v.Set()
+	case want.IsMap():
+		if want.fresh && len(v.Keys()) > len(want.keys) {
+			return false
+		}
+		return !slices.ContainsFunc(want.Keys(), func(key string) bool { return !v.Get(key).coversEntry(key, want.Get(key)) })
+	case v.Leaf() == nil:
+		return want.fingerprint() == "[]" && !v.Set()
+	}
+	return v.fingerprint() == want.fingerprint()
+}
+
+// coversEntry is Covers with two exceptions. An empty list of taints differs from none, since it takes a control
+// plane's own away. And a flag to which we may have added labels or taints still covers what it was.
+func (v *Value) coversEntry(key string, want *Value) bool {
+	if key == "taints" && want.Set() && !v.Set() {
+		return false
+	}
+	if (key != LabelsFlag && key != TaintsFlag) || !v.Leaf().Scalar() || !want.Leaf().Scalar() {
+		return v.Covers(want)
+	}
+	if v.parts == nil {
+		v.parts = map[string]bool{}
+		for _, element := range args.Elements(v.Node.Text()) {
+			v.parts[element] = true
+		}
+	}
+	return !slices.ContainsFunc(args.Elements(want.Node.Text()), func(element string) bool { return !v.parts[element] })
+}
+
+// Contradicts reports whether both say something of one place, and not the same.
+func (v *Value) Contradicts(other *Value) bool {
+	switch {
+	case v == nil || other == nil:
+		return false
+	case v.IsMap() && other.IsMap() && !v.fresh && !other.fresh:
+		return slices.ContainsFunc(other.Keys(), func(key string) bool { return v.Get(key).Contradicts(other.Get(key)) })
+	}
+	return !v.Covers(other) || !other.Covers(v)
+}
+
+func (v *Value) fingerprint() string {
+	if v.print == "" {
+		v.print = v.Node.Data()
+	}
+	return v.print
+}

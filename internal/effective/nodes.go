@@ -1,0 +1,200 @@
+package effective
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+)
+
+// Nodes returns the nodes that a resource configures. This is the one place that knows the kinds of source apart.
+func Nodes(resource *locate.Resource) []*Node {
+	var nodes []*Node
+	for _, config := range resource.Configs {
+		switch {
+		case config.Source == locate.Kind:
+		case config.Source == locate.Pod:
+			node := newNode(config, NoProvisioner)
+			node.Container = config.ExtraArgs[0]
+			nodes = append(nodes, node)
+		case config.Bootstrap != nil:
+			nodes = append(nodes, clusterAPINodes(config)...)
+		default:
+			nodes = append(nodes, kubeadmNode(config))
+		}
+	}
+	for _, cluster := range resource.KindClusters {
+		nodes = append(nodes, kindNodes(cluster)...)
+	}
+	return nodes
+}
+
+func newNode(c *locate.Config, provisioner Provisioner) *Node {
+	node := &Node{
+		Provisioner: provisioner, Role: c.Role, Versions: c.Versions, Object: c.Object, Bootstrap: c.Bootstrap,
+		PodSubnet: c.PodSubnet, ServiceSubnet: c.ServiceSubnet, Fragment: c.Patch || c.Source == locate.ClassPatch,
+		patchesDirectory: c.PatchesDirectory,
+	}
+	if c.ClassUnseen {
+		node.Incomplete = ClassPatches
+	} else if c.Partial {
+		node.Incomplete = Doubt{Cause: "a patch", Likely: true}
+	}
+	return node
+}
+
+func (n *Node) document(root *tree.Node) *Value { return Written(root).inDoubt(n.Incomplete) }
+
+// fromCluster stands for the documents that kubeadm join downloads, or that the node's other files may contain.
+var fromCluster = (*Value)(nil).inDoubt(Doubt{Cause: "the cluster's configuration", Likely: true})
+
+// kubeadmNode returns the node that reads one document of a kubeadm file, along with the others there.
+func kubeadmNode(c *locate.Config) *Node {
+	n := newNode(c, Kubeadm)
+	section := func(own *tree.Node, kind string) *Value { return n.document(cmp.Or(own, c.Others[kind])) }
+	n.Init, n.Join = section(c.Init, locate.InitConfiguration), section(c.Join, locate.JoinConfiguration)
+	n.Joins = c.Join != nil
+	if n.Joins {
+		n.KubeadmAPI, n.Kubelet, n.KubeProxy = c.API, fromCluster, fromCluster
+		if n.Role = locate.Worker; !c.Join.Get("controlPlane").Unset() {
+			n.Role, n.Cluster = locate.ControlPlane, fromCluster
+		}
+		return n
+	}
+	cluster := cmp.Or(c.Cluster, c.Others[locate.ClusterConfiguration])
+	if n.Inits = cluster != nil || n.Init.Set(); n.Inits {
+		_, n.KubeadmAPI, _ = strings.Cut(cmp.Or(c.Init, cluster, c.Others[locate.InitConfiguration]).Get("apiVersion").Text(), "/")
+		n.Role, n.Cluster = locate.ControlPlane, n.document(cluster)
+		n.readSubnets()
+	} else { // a component's config file alone, whose flags are elsewhere
+		n.Join = fromCluster
+	}
+	n.Kubelet, n.KubeProxy = section(c.Kubelet, locate.KubeletConfiguration), section(c.KubeProxy, locate.KubeProxyConfiguration)
+	if c.Others == nil { // the file describes several nodes, so what this document lacks may be in another
+		for _, value := range []**Value{&n.Cluster, &n.Init, &n.Kubelet, &n.KubeProxy} {
+			if !(*value).Set() {
+				*value = fromCluster
+			}
+		}
+	}
+	return n
+}
+
+func (n *Node) readSubnets() {
+	n.PodSubnet = cmp.Or(n.Cluster.Get("networking", "podSubnet").Leaf().Text(), n.PodSubnet)
+	n.ServiceSubnet = cmp.Or(n.Cluster.Get("networking", "serviceSubnet").Leaf().Text(), n.ServiceSubnet)
+}
+
+// clusterAPINodes returns a worker, or a control plane's first node and those that join it.
+func clusterAPINodes(c *locate.Config) []*Node {
+	var nodes []*Node
+	for _, inits := range []bool{true, false} {
+		startup := c.Join
+		if inits {
+			startup = c.Init
+		}
+		switch {
+		case inits && c.OnlyJoins():
+			continue
+		case !inits && c.Join == nil && !c.OnlyJoins() && c.Kind != locate.KubeadmControlPlane && c.Kind != locate.KubeadmControlPlaneTemplate:
+			continue
+		}
+		n := newNode(c, ClusterAPI)
+		n.Inits, n.Joins, n.Join, n.KubeProxy = inits, !inits, n.document(c.Join), fromCluster
+		if !c.OnlyJoins() {
+			n.Cluster, n.Init = n.document(c.Cluster), n.document(c.Init)
+		}
+		n.applyKubeadmPatches(c.KubeadmPatches, startup)
+		nodes = append(nodes, n)
+	}
+	return nodes
+}
+
+// applyKubeadmPatches applies the files in the node's patches.directory.
+func (n *Node) applyKubeadmPatches(patches []*locate.KubeadmPatch, startup *tree.Node) {
+	doubt := n.Incomplete
+	if n.Role != locate.ControlPlane && len(patches) == 0 && startup.Get("patches") != nil {
+		doubt = doubt.Or(Doubt{Cause: "a patch in the patches directory"})
+	}
+	for _, patch := range patches {
+		switch {
+		case !locate.ReadsPatchesFrom(startup, path.Dir(patch.File.Path)):
+		case patch.Component != k8s.Kubelet:
+			if n.Role == locate.ControlPlane {
+				n.podPatches = append(n.podPatches, patch)
+			}
+		case patch.Node == nil && patch.Operations == nil:
+			n.Kubelet = &Value{form: opaque}
+		case !n.Kubelet.Opaque():
+			n.Kubelet = over(n.Kubelet)
+			writer{}.merge(n.Kubelet, patch.Node, true)
+			for _, operation := range patch.Operations {
+				writer{}.operate(n.Kubelet, operation)
+			}
+		}
+	}
+	n.Kubelet = n.Kubelet.inDoubt(doubt)
+}
+
+// kindNodes returns the nodes of a kind cluster, the newest first. Where patches are pinned to kubeadm API versions and
+// a node's is unknown, it is there once for each.
+func kindNodes(cluster *locate.KindCluster) []*Node {
+	var apis []string
+	unknownVersion, patchesDirectory := false, false
+	patches := slices.Clone(cluster.Patches)
+	for _, node := range cluster.Nodes {
+		patches, unknownVersion = append(patches, node.Patches...), unknownVersion || !node.Version.Known()
+	}
+	for _, patch := range patches {
+		patchesDirectory = patchesDirectory || slices.ContainsFunc(patch.Configs, func(c *locate.Config) bool { return c.PatchesDirectory })
+		for _, api := range []string{"v1beta1", "v1beta2", "v1beta3", "v1beta4"} {
+			if unknownVersion && patch.APIVersion == locate.Group+"/"+api && !slices.Contains(apis, api) {
+				apis = append(apis, api)
+			}
+		}
+	}
+	if apis == nil {
+		apis = []string{""}
+	}
+	var nodes []*Node
+	for _, api := range apis {
+		files, seen := NewKindFiles(cluster), map[string]bool{}
+		files.assumedAPI = api
+		for _, entry := range cluster.Nodes {
+			if key := entry.Node.Data(); entry.First || !seen[key] {
+				seen[key] = !entry.First
+				node := files.node(entry)
+				node.patchesDirectory = patchesDirectory
+				nodes = append(nodes, node)
+			}
+		}
+	}
+	slices.SortStableFunc(nodes, func(a, b *Node) int { return b.Version.Compare(a.Version) })
+	return nodes
+}
+
+// node returns what one node gets. The cluster-wide documents are the first node's, which kubeadm init uploads.
+func (f *KindFiles) node(entry *locate.KindNode) *Node {
+	cluster, first := f.cluster, cmp.Or(f.first, entry)
+	n := &Node{
+		Provisioner: Kind, Role: entry.Role, Versions: entry.Versions, Inits: entry.First, Joins: entry.Joins, Object: cluster.Node,
+		KindNode: entry, Labels: entry.Node.Get("labels"), oldest: cluster.OwnVersion,
+		FeatureGates: cluster.Node.Get("featureGates"), RuntimeConfig: cluster.Node.Get("runtimeConfig"),
+	}
+	if cluster.Unread || entry.Unread || first.Unread || f.first == nil {
+		n.Incomplete = placeholder
+	}
+	document := func(node *locate.KindNode, kind string) *Value { return f.Document(node, kind).inDoubt(n.Incomplete) }
+	n.Kubelet, n.KubeProxy = document(first, locate.KubeletConfiguration), document(first, locate.KubeProxyConfiguration)
+	n.Init, n.Join = document(entry, locate.InitConfiguration), document(entry, locate.JoinConfiguration)
+	n.PodSubnet, n.ServiceSubnet = cluster.Subnets()
+	n.Cluster = document(first, locate.ClusterConfiguration)
+	if n.readSubnets(); n.Role == locate.Worker {
+		n.Cluster = nil
+	}
+	return n
+}

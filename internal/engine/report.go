@@ -1,0 +1,142 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/fn/framework"
+)
+
+// Report is what a run found.
+type Report struct {
+	Results  []Result
+	Notes    []string
+	OptedOut int // findings that an annotation or comment silenced
+	Found    Inventory
+	// NotJudged counts what could not be judged, by a sentence that says why and what to do about it.
+	NotJudged map[string]int
+	// Config names the config file that was used, if any.
+	Config string
+	Failed bool // by the Driver's policy; set on the report of a whole run
+
+	renderedFor []string // the renderedKey of each template that was rendered
+}
+
+// Inventory counts what a run read.
+type Inventory struct {
+	Files         int // set by the commands that read files
+	ControlPlanes int // KubeadmControlPlanes and their templates
+	WorkerConfigs int // KubeadmConfigs and their templates
+	Classes       int // ClusterClasses
+	KindConfigs   int
+	KubeadmDocs   int // documents that kubeadm or a component reads
+	Pods          int // containers that run a component
+	Overlays      int // kustomizations that were built
+}
+
+// Empty reports whether the files contained nothing that kubeadmend knows.
+func (v Inventory) Empty() bool { return v == Inventory{Files: v.Files} }
+
+func (v *Inventory) add(other Inventory) {
+	v.Files += other.Files
+	v.ControlPlanes += other.ControlPlanes
+	v.WorkerConfigs += other.WorkerConfigs
+	v.Classes += other.Classes
+	v.KindConfigs += other.KindConfigs
+	v.KubeadmDocs += other.KubeadmDocs
+	v.Pods += other.Pods
+	v.Overlays += other.Overlays
+}
+
+// Skip records that something could not be judged.
+func (r *Report) Skip(why string, count int) {
+	if r.NotJudged == nil {
+		r.NotJudged = map[string]int{}
+	}
+	r.NotJudged[why] += count
+}
+
+// Merge adds another report to the end of this one.
+func (r *Report) Merge(other Report) {
+	r.Results = append(r.Results, other.Results...)
+	for _, note := range other.Notes {
+		if !slices.Contains(r.Notes, note) {
+			r.Notes = append(r.Notes, note)
+		}
+	}
+	r.OptedOut += other.OptedOut
+	r.Found.add(other.Found)
+	r.renderedFor = append(r.renderedFor, other.renderedFor...)
+	for why, count := range other.NotJudged {
+		r.Skip(why, count)
+	}
+}
+
+// Count returns how many results have the outcome.
+func (r *Report) Count(outcome Outcome) int {
+	count := 0
+	for i := range r.Results {
+		if r.Results[i].Outcome == outcome {
+			count++
+		}
+	}
+	return count
+}
+
+// WithdrawFixes takes back every fix that was made, when the edited document could not be written.
+func (r *Report) WithdrawFixes(reason string) {
+	for i := range r.Results {
+		if r.Results[i].Outcome >= Fixable {
+			r.Results[i].Withdraw(reason)
+		}
+	}
+}
+
+// PlacedFirst moves the results that have their Position already to the front, and returns how many they are.
+func PlacedFirst(results []Result) int {
+	placed := 0
+	for i := range results {
+		if results[i].Origin.Node == nil {
+			result := results[i]
+			copy(results[placed+1:], results[placed:i])
+			results[placed] = result
+			placed++
+		}
+	}
+	return placed
+}
+
+// Sort puts the results of each file together, in the order of their positions.
+func (r *Report) Sort() {
+	order := map[string]int{}
+	for i := range r.Results {
+		if _, seen := order[r.Results[i].File]; !seen {
+			order[r.Results[i].File] = i
+		}
+	}
+	slices.SortStableFunc(r.Results, func(a, b Result) int {
+		return cmp.Or(order[a.File]-order[b.File], a.Index-b.Index, a.Line-b.Line, a.Column-b.Column)
+	})
+}
+
+// KRM returns the results and notes as a function reports them.
+func (r *Report) KRM() iter.Seq[*framework.Result] {
+	return func(yield func(*framework.Result) bool) {
+		for i := range r.Results {
+			if !yield(r.Results[i].KRM()) {
+				return
+			}
+		}
+		notes := r.Notes
+		if r.OptedOut > 0 {
+			notes = append(slices.Clip(notes), fmt.Sprintf("Findings that an annotation or comment opts out of: %d.", r.OptedOut))
+		}
+		for _, note := range notes {
+			if !yield(&framework.Result{Message: note, Severity: framework.Info}) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,149 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/effective/clusterclass"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/rule"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+)
+
+// view is a resource as it is written, or as a ClusterClass renders it, with the nodes that it configures.
+type view struct {
+	*locate.Resource // empty if the rendering failed
+	nodes            []*effective.Node
+	rendered         *clusterclass.Rendered
+}
+
+// candidate is a finding that the engine has yet to decide on.
+type candidate struct {
+	rule.Finding
+	edits    []tree.Edit
+	ofNode   bool
+	newPlace bool // see Driver.Enabled
+	reaches  []string
+	target   string // see Result
+}
+
+// key is equal for one fault, however many nodes get it.
+func (c *candidate) key() findingKey {
+	return findingKey{c.At.Written().Raw(), max(c.Offset, 0), c.Code + " " + c.At.Text()}
+}
+
+// look reads the resource as it is now.
+func (r *resourceRun) look() {
+	written := locate.Locate(r.tree.Root(), r.source, r.index)
+	r.views = []*view{{Resource: written, nodes: effective.Nodes(written)}}
+	if r.source.Topology != nil || len(written.Configs) == 0 || !written.Configs[0].InClass || written.Configs[0].Patch {
+		return
+	}
+	_ = r.tree.Commit() // so that the rendering has the edits inside strings; run reports a failure
+	for _, rendered := range r.classes.RenderTemplate(r.tree.Root(), r.source.File) {
+		v := &view{Resource: &locate.Resource{}, rendered: &rendered}
+		if rendered.Object != nil {
+			v.Resource = locate.Locate(rendered.Object, renderedSource(&rendered), r.index)
+			v.nodes = effective.Nodes(v.Resource)
+		}
+		r.views = append(r.views, v)
+	}
+}
+
+// check returns a rule's findings on the resource, each fault once.
+func (r *resourceRun) check(checker *rule.Rule) []candidate {
+	var confirmed merged
+	complete := len(r.views) > 1
+	for _, v := range r.views[1:] {
+		complete = complete && v.rendered.Object != nil
+		confirmed.add(r.checkView(checker, v, true))
+	}
+	written := r.checkView(checker, r.views[0], !complete)
+	if len(r.views) == 1 {
+		return written
+	}
+	// What the template's own text shows, the first release found too. But a fault that no node gets is none.
+	var all []candidate
+	for _, found := range written {
+		i, reaches := confirmed.index[found.key()]
+		switch {
+		case reaches && found.ofNode:
+			confirmed.list[i].newPlace = found.newPlace
+		case reaches:
+			confirmed.list[i].Code = ""
+			all = append(all, found)
+		case !found.ofNode || !complete:
+			all = append(all, found)
+		}
+	}
+	return append(all, slices.DeleteFunc(confirmed.list, func(c candidate) bool { return c.Code == "" })...)
+}
+
+// checkView runs a rule on one view. With remarks, its notes count too.
+func (r *resourceRun) checkView(checker *rule.Rule, v *view, remarks bool) []candidate {
+	pass := &rule.Pass{Resource: v.Resource, Index: r.index, Classes: r.classes, File: r.source.File, Nodes: v.nodes}
+	pass.Rewritten = r.document.Built || locate.FromKustomize(r.tree.Root())
+	take := func(node *effective.Node) []candidate {
+		found := make([]candidate, len(pass.Findings))
+		for i, finding := range pass.Findings {
+			found[i] = candidate{Finding: finding, ofNode: node != nil, newPlace: v.InFileContent(finding.At)}
+			v.qualify(&found[i], node)
+		}
+		pass.Findings = pass.Findings[:0]
+		return found
+	}
+	var all merged
+	if checker.CheckText != nil {
+		checker.CheckText(pass)
+		all.add(take(nil))
+	}
+	for _, node := range v.nodes {
+		if checker.CheckNode != nil {
+			checker.CheckNode(pass, node)
+			all.add(take(node))
+		}
+	}
+	if remarks {
+		r.round.Merge(Report{Notes: pass.Notes})
+		for _, why := range pass.Skipped {
+			r.round.Skip(why, 1-r.round.NotJudged[why]) // once for each resource
+		}
+	}
+	return all.list
+}
+
+// merged collects the findings of several nodes or views. Of those on one fault it keeps the first that is surest.
+type merged struct {
+	list  []candidate
+	index map[findingKey]int
+}
+
+func (m *merged) add(batch []candidate) {
+	earlier := len(m.list)
+	for _, found := range batch {
+		if m.index == nil {
+			m.index = map[findingKey]int{}
+		}
+		i, again := m.index[found.key()]
+		if !again || i >= earlier {
+			m.index[found.key()] = len(m.list)
+			m.list = append(m.list, found)
+			continue
+		}
+		reaches := append(m.list[i].reaches, found.reaches...)
+		if found.certainty() > m.list[i].certainty() {
+			m.list[i] = found
+		}
+		m.list[i].reaches = reaches
+	}
+}
+
+func (c *candidate) certainty() int {
+	switch {
+	case c.Unless.Likely:
+		return 0
+	case c.Unless.Cause != "" || c.Severity != rule.Error:
+		return 1
+	}
+	return 2
+}

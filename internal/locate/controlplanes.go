@@ -1,0 +1,35 @@
+package locate
+
+import (
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+)
+
+// nearby is a fact about a name that counts only within one file or folder, and only if all that is said there agrees.
+type nearby[T comparable] map[scopedID]T
+
+func (n nearby[T]) set(id ID, file string, value T) {
+	for distance, key := range scopes(id, file) {
+		if distance > 1 {
+			return
+		}
+		if earlier, again := n[key]; again && earlier != value {
+			n[key] = *new(T)
+		} else {
+			n[key] = value
+		}
+	}
+}
+
+func (n nearby[T]) get(id ID, file string) (value T) {
+	for distance, key := range scopes(id, file) {
+		if value, found := n[key]; found || distance == 1 {
+			return value
+		}
+	}
+	return value
+}
+
+// ControlPlaneVersion returns the version of a Cluster's KubeadmControlPlane, if both are in that file or its folder.
+func (x *Index) ControlPlaneVersion(namespace, cluster, file string) k8s.Version {
+	return x.planeVersions.get(x.planes.get(ID{"Cluster", namespace, cluster}, file), file)
+}
