@@ -56,7 +56,7 @@ func (f *File) AsResourceList() (config FunctionConfig, ok bool, err error) {
 	return FunctionConfig{root.Get("functionConfig").Raw(), 1}, true, nil
 }
 
-// blank reports whether a document holds nothing but markers and comments.
+// blank reports whether a document contains nothing but markers and comments.
 func blank(document []byte) bool {
 	for line := range bytes.Lines(document[yamlbytes.BOMLength(document):]) {
 		line = bytes.TrimSpace(bytes.TrimPrefix(bytes.TrimPrefix(line, []byte("---")), []byte("...")))

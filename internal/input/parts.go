@@ -1,6 +1,6 @@
 package input
 
-// Part is a stretch of a file that parses alone and may concern us, before and after a run.
+// Part is a stretch of a file that parses alone and may be relevant, before and after a run.
 type Part struct {
 	File   *File
 	Line   int  // of its first byte

@@ -21,7 +21,7 @@ func (p *Plan) Check(file *input.File) ([]engine.Result, error) {
 	if !found {
 		return nil, &input.Error{File: file.Name, Message: map[Form]string{
 			Component:     "this is not a kustomize Component. For a HelmRelease, add --post-renderers",
-			PostRenderers: "this holds no HelmRelease and no postRenderers",
+			PostRenderers: "this contains no HelmRelease and no postRenderers",
 		}[p.form]}
 	}
 	var findings []engine.Result

@@ -33,7 +33,7 @@ func (p pointer) item(i int) pointer { return p.key(strconv.Itoa(i)) }
 // maxSplice is how many neighbouring items are added or removed one by one. Each such step copies the list.
 const maxSplice = 8
 
-// differ writes a patch in two parts: guards, which hold for the object as it was, and then edits.
+// differ writes a patch in two parts: guards, which are true of the object as it was, and then edits.
 //
 // A general JSON diff tests only what it overwrites. That is too little: a repair that drops a repeated flag rests on
 // the copy that stays, and an index means nothing unless the item's name is tested too.
@@ -74,7 +74,7 @@ func (d *differ) test(path pointer, v *value) {
 	switch {
 	case v == nil:
 		d.guards = append(d.guards, operation{"test", path, null()})
-	case v.holds(hasNullItem): // kustomize panics when it compares such a list
+	case v.contains(hasNullItem): // kustomize panics when it compares such a list
 		for _, key := range v.keys {
 			d.test(path.key(key), v.fields[key])
 		}
@@ -162,7 +162,7 @@ func (d *differ) compare(path pointer, before, after *value) {
 
 func (d *differ) replace(path pointer, before, after *value) {
 	d.test(path, before)
-	d.respelt = d.respelt || before.holds(func(v *value) bool { return v.is(tree.Number) && v.written != v.text })
+	d.respelt = d.respelt || before.contains(func(v *value) bool { return v.is(tree.Number) && v.written != v.text })
 	switch {
 	case before == nil:
 		d.edit("add", path, after)

@@ -17,11 +17,11 @@ var hashSuffix = regexp.MustCompile(`-[2456789bcdfghkmt]{10}$`)
 func (r *resource) notes(form Form, respelt bool) []string {
 	var notes []string
 	if respelt {
-		notes = append(notes, r.name()+" holds a number whose spelling kustomize loses, as with 1.10 or 0755. The patch writes the characters "+
+		notes = append(notes, r.name()+" contains a number whose spelling kustomize loses, as with 1.10 or 0755. The patch writes the characters "+
 			"of this input, but its test cannot tell them from 1.1 or 493: run --check in CI.")
 	}
 	if form == Component && r.substituted() {
-		notes = append(notes, "The commands of "+r.name()+" hold ${...}. If the Flux Kustomization has postBuild, Flux blanks or refuses what is "+
+		notes = append(notes, "The commands of "+r.name()+" contain ${...}. If the Flux Kustomization has postBuild, Flux blanks or refuses what is "+
 			"meant for the node's shell, with or without a patch. Write $${...}, or annotate the resource with "+substituteKey+": disabled.")
 	}
 	if form == Component && r.id.Kind == "ConfigMap" && hashSuffix.MatchString(r.id.Name) {
@@ -40,6 +40,6 @@ func (r *resource) substituted() bool {
 	}
 	spec := r.after.get(locate.SpecPath(r.id.Kind)...)
 	return slices.ContainsFunc(commandLists, func(name string) bool {
-		return spec.get(name).holds(func(v *value) bool { return strings.Contains(strings.ReplaceAll(v.text, "$$", " "), "${") })
+		return spec.get(name).contains(func(v *value) bool { return strings.Contains(strings.ReplaceAll(v.text, "$$", " "), "${") })
 	})
 }

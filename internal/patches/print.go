@@ -55,7 +55,7 @@ func (f Form) patchText(operations []operation) (string, error) {
 		switch {
 		case o.value == nil:
 			step.Content = append(step.Content, path...)
-		case i == len(operations)-1 && o.value.holds(func(v *value) bool { return strings.Contains(v.text, "\n") }):
+		case i == len(operations)-1 && o.value.contains(func(v *value) bool { return strings.Contains(v.text, "\n") }):
 			// kustomize trims the patch, and would take the last line end of a block with it.
 			step.Content = append(append(step.Content, word("value"), f.node(o.value)), path...)
 		default:

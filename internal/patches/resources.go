@@ -34,7 +34,7 @@ func (r *resource) refuse(line int, reason, alternative string) error {
 	return &input.Error{File: r.file.Name, Line: line, Message: fmt.Sprintf("no patch can repair %s: %s. %s.", r.name(), reason, alternative)}
 }
 
-// resourcesOf returns the resources that a build would hold, and an error for each whose repair cannot be a patch.
+// resourcesOf returns the resources that a build would contain, and an error for each whose repair cannot be a patch.
 func resourcesOf(parts []input.Part, mergePatches map[string]bool) (resources []*resource, refusals []error) {
 	for _, part := range parts {
 		before, err := parse(part.Before, part.Item)

@@ -24,7 +24,7 @@ type target struct {
 func targetOf(id yaml.ResourceIdentifier) target {
 	t := target{Kind: regexp.QuoteMeta(id.Kind), Name: regexp.QuoteMeta(id.Name), Namespace: regexp.QuoteMeta(id.Namespace)}
 	if group, _, grouped := strings.Cut(id.APIVersion, "/"); grouped {
-		t.Group = group // one of ours: its dots could match only a group that the test of the apiVersion then refuses
+		t.Group = group // a Cluster API group: its dots could match only a group that the test of the apiVersion then refuses
 	} else {
 		t.Version = regexp.QuoteMeta(id.APIVersion)
 	}

@@ -124,9 +124,9 @@ func (v *value) children() []*value {
 	return children
 }
 
-// holds reports whether the value, or anything in it, matches.
-func (v *value) holds(matches func(*value) bool) bool {
-	return v != nil && (matches(v) || slices.ContainsFunc(v.children(), func(child *value) bool { return child.holds(matches) }))
+// contains reports whether the value, or anything in it, matches.
+func (v *value) contains(matches func(*value) bool) bool {
+	return v != nil && (matches(v) || slices.ContainsFunc(v.children(), func(child *value) bool { return child.contains(matches) }))
 }
 
 func equal(a, b *value) bool {

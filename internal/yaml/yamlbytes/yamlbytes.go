@@ -1,4 +1,4 @@
-// Package yamlbytes holds what every reader of raw YAML needs.
+// Package yamlbytes contains what every reader of raw YAML needs.
 package yamlbytes
 
 import "bytes"

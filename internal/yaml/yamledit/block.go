@@ -34,7 +34,7 @@ func (w *writer) block(n *yaml.Node, col int) {
 		return
 	}
 	old, pos, shift := w.firsts(i), w.opening(i), col-w.indent(i+1)
-	weave(w.places(entries, old), len(old), func(j int, removed bool) {
+	mergeEntries(w.places(entries, old), len(old), func(j int, removed bool) {
 		e := w.extent(old[j])
 		w.lines(pos, e.head, shift)
 		if pos = e.stop; removed {

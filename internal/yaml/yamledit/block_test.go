@@ -25,6 +25,10 @@ func TestEntries(t *testing.T) {
 		{"remove", "a: 1\nb:\n  c: |\n    # text\nd: 1\n", remove("b"), "a: 1\nd: 1\n"},
 		{"remove the last without final break", "a: 1\nb: 2", remove("b"), "a: 1"},
 		{"remove a duplicate", "a: 1\nb: 2\na: 3\n", remove("a"), "b: 2\na: 3\n"},
+		{"comment moved from a removed key", "a:\n# c\n\n  b:\n    d: 1\n", with("a", func(n *yaml.Node) {
+			n.Content = n.Content[1].Content
+			n.Content[0].HeadComment = "# c"
+		}), "a:\n# c\n\n  d: 1\n"},
 		{"remove after a dash", "- a: 1 # one\n  # two\n  b: 2\n", remove("0.a"), "# one\n# two\n- b: 2\n"},
 		{"remove keeps comments", "l:\n  - a\n  # head\n  - k: v # line\n    # inner\n    j: w\n  - c\n", remove("l.1"), "l:\n  - a\n  # head\n  # line\n  # inner\n  - c\n"},
 		{"emptied", "a: # c\n  k: v # d\nb:\n- x\n", all(remove("a.k"), remove("b.0")), "a: {} # c\n  # d\nb: []\n"},

@@ -18,7 +18,7 @@ func (w *writer) stream() {
 	}
 	entries := entriesOf(&yaml.Node{Content: w.Documents})
 	places := w.places(entries, old)
-	weave(places, len(old), func(j int, removed bool) {
+	mergeEntries(places, len(old), func(j int, removed bool) {
 		if removed {
 			w.endLine()
 			w.sweep(w.documentStart(old[j]), w.end(old[j]), 0, 0)

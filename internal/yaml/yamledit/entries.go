@@ -55,9 +55,9 @@ func (p *plan) places(entries []entry, firsts []int) []int {
 	return places
 }
 
-// weave merges the wanted entries with the count original places, so that what lies between entries stays where
+// mergeEntries merges the wanted entries with the count original places, so that what lies between entries stays where
 // it was even if they are reordered. It calls pass once for each original place, and write for each wanted entry.
-func weave(places []int, count int, pass func(j int, removed bool), write func(r int)) {
+func mergeEntries(places []int, count int, pass func(j int, removed bool), write func(r int)) {
 	survives := make([]bool, count)
 	for _, j := range places {
 		if j != none {

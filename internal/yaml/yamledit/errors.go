@@ -13,7 +13,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamlbytes"
 )
 
-// Error says why a text was refused. It never quotes the text, which may hold secrets.
+// Error says why a text was refused. It never quotes the text, which may contain secrets.
 type Error struct {
 	Line    int // counts from 1
 	Message string
@@ -60,7 +60,7 @@ func explain(src []byte, decoder *yaml.Decoder, err error) *Error {
 	case bytes.HasPrefix(text, []byte("```")):
 		problem = "a Markdown code fence stands here; remove it"
 	case bytes.Contains(text, []byte("{{")):
-		problem += "; the line holds a Helm or Go template, which must be rendered first"
+		problem += "; the line contains a Helm or Go template, which must be rendered first"
 	case bytes.Contains(text, []byte("${")) && strings.Contains(problem, "expected ','"):
 		problem += "; a ${...} variable inside [ ] or { } must be quoted or substituted first"
 	}

@@ -12,7 +12,7 @@ type place struct {
 	indent          int // the column of the enclosing block collection, or none
 	root, key, item bool
 	inFlow          bool
-	pretty          bool // the enclosing brackets hold an entry a line
+	pretty          bool // the enclosing brackets contain an entry a line
 	stays           bool // the node is where it was, apart from the shift of all lines around it
 	shift           int
 }
@@ -54,7 +54,7 @@ func (w *writer) newFlow(n *yaml.Node, at place) {
 	entries := entriesOf(n)
 	w.write(opening)
 	inner := place{indent: at.indent, inFlow: true, key: at.key, pretty: at.pretty}
-	if len(entries) > 0 && !at.key && (at.pretty || slices.ContainsFunc(entries, w.hasNotes)) {
+	if len(entries) > 0 && !at.key && (at.pretty || slices.ContainsFunc(entries, w.hasComments)) {
 		outer := w.flowMargin(at)
 		w.endLine()
 		for r, e := range entries {

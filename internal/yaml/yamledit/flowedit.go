@@ -67,7 +67,7 @@ func (f *flowEdit) needsLines() bool {
 			if !f.json && len(f.added(e.first()).all())+len(f.added(e.value).all()) > 0 {
 				return true
 			}
-		} else if rearranged = true; f.hasNotes(e) {
+		} else if rearranged = true; f.hasComments(e) {
 			return true
 		}
 	}
@@ -123,7 +123,7 @@ func (f *flowEdit) byLines(outer string) {
 	f.endLine()
 	lastGap, _ := f.gap(len(f.old))
 	trailingComma := byteAt(f.src, skipComments(f.src, lastGap)) == ','
-	weave(f.places, len(f.old), func(j int, removed bool) {
+	mergeEntries(f.places, len(f.old), func(j int, removed bool) {
 		from, to := f.gap(j)
 		if hasBlankLine(f.src[from:to]) {
 			f.write(f.eol)

@@ -12,7 +12,7 @@ type layout struct {
 	spans    []span // by place in Text.nodes
 	comments []comment
 
-	pos  int // how far the survey has come
+	pos  int // how far the scan has come
 	last int // the node that a comment on the current line is about
 }
 
@@ -112,7 +112,7 @@ func (l *layout) document(i int) {
 	l.node(i+1, span{mark: none, parent: int32(i), key: none, indent: none})
 }
 
-// node surveys node i, of whose span s holds what the parent knows.
+// node finds the span of node i. The parent has filled in its part of s.
 func (l *layout) node(i int, s span) {
 	o := &l.nodes[i]
 	s.start = o.start
@@ -200,7 +200,7 @@ func (l *layout) flow(i int) {
 	l.last = i
 }
 
-// entries surveys the children of collection i, which start from the span s.
+// entries finds the spans of the children of collection i, which start from the span s.
 func (l *layout) entries(i int, s span) {
 	s.parent = int32(i)
 	mapping := l.nodes[i].is(yaml.MappingNode)

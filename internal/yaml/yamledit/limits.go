@@ -14,7 +14,7 @@ const (
 	MaxBytes = 24 << 20
 	// MaxDepth is how deep collections may nest, also by way of aliases.
 	MaxDepth = 200
-	// MaxNodes is how many keys and values a text may hold; a comment counts as three. Editing a text of that
+	// MaxNodes is how many keys and values a text may contain; a comment counts as three. Editing a text of that
 	// size takes about 400 MB.
 	MaxNodes = 700_000
 	// MaxAliasGrowth is how many nodes the aliases of a text may add when they are expanded.
@@ -39,7 +39,7 @@ func tooDeep(line int) *Error {
 }
 
 func tooMany(line int) *Error {
-	return overLimit(line, "the text holds more than the limit of about %d keys and values", MaxNodes)
+	return overLimit(line, "the text contains more than the limit of about %d keys and values", MaxNodes)
 }
 
 // checkBytes refuses what must not reach the parser.

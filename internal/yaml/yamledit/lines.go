@@ -66,13 +66,13 @@ func lineEnd(src []byte, i int) int {
 	return i
 }
 
-// nextLine returns the start of the line after the one that holds offset i, or the end of the text.
+// nextLine returns the start of the line after the one that contains offset i, or the end of the text.
 func nextLine(src []byte, i int) int {
 	i = lineEnd(src, i)
 	return i + breakLength(src, i)
 }
 
-// lineStart returns the start of the line that holds offset i.
+// lineStart returns the start of the line that contains offset i.
 func lineStart(src []byte, i int) int {
 	for !followsBreak(src, i) {
 		i--
@@ -141,7 +141,7 @@ func skipBlanksBack(src []byte, i int) int {
 	return i
 }
 
-// indentation returns the blanks that start the line that holds offset i.
+// indentation returns the blanks that start the line that contains offset i.
 func indentation(src []byte, i int) string {
 	start := lineStart(src, i)
 	return string(src[start:skipBlanks(src, start)])

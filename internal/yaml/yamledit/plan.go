@@ -9,11 +9,11 @@ import (
 // plan pairs the nodes that the documents have now with those of the source.
 type plan struct {
 	*layout
-	same     []bool             // by original: it and all under it are unchanged
-	newNodes []*yaml.Node       // by original: the node that stands for it now, if any
-	adopted  map[*yaml.Node]int // new nodes that took the very place of a removed original
-	remarks  []remark           // in the order of the source
-	owned    map[int][]int      // by original: the remarks that go where it goes
+	same         []bool             // by original: it and all under it are unchanged
+	newNodes     []*yaml.Node       // by original: the node that stands for it now, if any
+	adopted      map[*yaml.Node]int // new nodes that took the very place of a removed original
+	keptComments []keptComment      // in the order of the source
+	owned        map[int][]int      // by original: the comments that go where it goes
 }
 
 func newPlan(l *layout, same []bool) (*plan, error) {

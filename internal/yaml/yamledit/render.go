@@ -31,7 +31,7 @@ func (t *Text) Render() ([]byte, error) {
 
 func (t *Text) render() ([]byte, error) {
 	same := t.unchanged()
-	if t.holds(t.Documents, none, same) {
+	if t.sameChildren(t.Documents, none, same) {
 		return t.src, nil
 	}
 	if err := checkTrees(t.Documents); err != nil {
@@ -57,14 +57,14 @@ func (t *Text) unchanged() []bool {
 		o := &t.nodes[i]
 		n := o.node
 		same[i] = o.is(n.Kind) && n.Value == o.value && n.Tag == o.tag && n.Style == yaml.Style(o.style) &&
-			o.anchored == (n.Anchor != "") && t.holds(n.Content, i, same) &&
-			(commentsOf(n) == comments{} || commentsOf(n) == t.notes[i])
+			o.anchored == (n.Anchor != "") && t.sameChildren(n.Content, i, same) &&
+			(commentsOf(n) == commentFields{} || commentsOf(n) == t.parsedComments[i])
 	}
 	return same
 }
 
-// holds reports whether content is the original children of node i, all unchanged.
-func (t *Text) holds(content []*yaml.Node, i int, same []bool) bool {
+// sameChildren reports whether content is the original children of node i, all unchanged.
+func (t *Text) sameChildren(content []*yaml.Node, i int, same []bool) bool {
 	c, end := i+1, t.after(i)
 	for _, n := range content {
 		if c == end || t.nodes[c].node != n || !same[c] {
@@ -75,7 +75,7 @@ func (t *Text) holds(content []*yaml.Node, i int, same []bool) bool {
 	return c == end
 }
 
-// attempt writes the text and verifies it. A rehearsal finds the commentStates of the comments; if it copied all of them,
+// attempt writes the text and verifies it. A dry run finds out how each comment gets written; if it copied all of them,
 // its output stands.
 func (p *plan) attempt(e effort) ([]byte, error) {
 	if last := len(p.nodes) - 1; e == closeScalar && last >= 0 && p.isBlockScalar(last) {
@@ -83,10 +83,13 @@ func (p *plan) attempt(e effort) ([]byte, error) {
 			p.same[i] = false
 		}
 	}
-	commentStates := p.newFates()
+	commentStates := make([]commentState, len(p.keptComments))
 	w := newWriter(p, e, commentStates, true)
-	if w.stream(); slices.ContainsFunc(commentStates, func(f fate) bool { return !f.copied }) {
+	w.stream()
+	duplicates := p.copiedDuplicates(commentStates)
+	if len(duplicates) > 0 || slices.ContainsFunc(commentStates, func(f commentState) bool { return !f.copied }) {
 		w = newWriter(p, e, commentStates, false)
+		w.duplicates = duplicates
 		w.stream()
 	}
 	return w.out, p.verify(w.out)

@@ -85,7 +85,7 @@ func (w *writer) spell(n *yaml.Node, at place) spelling {
 	return s
 }
 
-// spellString writes a string in the style asked for if that can hold it there, and else in one that can.
+// spellString writes a string in the style asked for if that can contain it there, and else in one that can.
 func (w *writer) spellString(value string, style yaml.Style, at place, tagged bool) spelling {
 	multiLine := strings.Contains(value, "\n")
 	switch {

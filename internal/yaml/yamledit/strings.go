@@ -24,13 +24,13 @@ func String(s string) *yaml.Node {
 	return n
 }
 
-// onlyText reports whether s holds nothing but printable characters and those in also.
+// onlyText reports whether s contains nothing but printable characters and those in also.
 func onlyText(s, also string) bool {
 	return utf8.ValidString(s) &&
 		!strings.ContainsFunc(s, func(r rune) bool { return !yamlbytes.Printable(r) && !strings.ContainsRune(also, r) })
 }
 
-// fitsBlock reports whether a literal or folded scalar can hold s.
+// fitsBlock reports whether a literal or folded scalar can contain s.
 func fitsBlock(s string) bool { return onlyText(s, "\t\n") && strings.Trim(s, " \t\n") != "" }
 
 // fitsPlain reports whether s, written bare on one line, is read as one scalar with that text.
@@ -58,7 +58,7 @@ func staysString(s string) bool {
 	return resolve(s) == yaml.NodeTagString && !numberOrDate().MatchString(s)
 }
 
-// numberOrDate matches what other parsers read as a number or a date even where ours does not: base 60, and any size.
+// numberOrDate matches what other parsers read as a number or a date even where this one does not: base 60, and any size.
 var numberOrDate = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:[-+]?(?:0[xob][0-9a-fA-F_]+|(?:\d[\d_]*(?::[0-5]?\d)*(?:\.[\d_]*)?|\.\d[\d_]*)(?:[eE][-+]?\d+)?)` +
 		`|\d{4}-\d\d?-\d\d?(?:(?:[Tt]| +)\d\d?:\d\d:\d\d.*)?)$`)

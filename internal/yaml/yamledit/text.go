@@ -20,13 +20,13 @@ type Text struct {
 	// spelling and its comments.
 	Documents []*yaml.Node
 
-	src    []byte
-	nodes  []original       // every node as it was parsed, parents before children
-	notes  map[int]comments // the comment fields of the few nodes that had any
-	index  map[*yaml.Node]int
-	layout *layout
-	mask   *mask           // set if src is the masked form of a template
-	maps   map[int][]int32 // the offset of each byte of the scalars that ValueOffset was asked about
+	src            []byte
+	nodes          []original            // every node as it was parsed, parents before children
+	parsedComments map[int]commentFields // the comment fields of the few nodes that had any
+	index          map[*yaml.Node]int
+	layout         *layout
+	mask           *mask           // set if src is the masked form of a template
+	maps           map[int][]int32 // the offset of each byte of the scalars that ValueOffset was asked about
 }
 
 // original is what a node was when it was parsed. Its first child is the next node, and its next sibling is at next.
@@ -40,10 +40,12 @@ type original struct {
 	anchored   bool
 }
 
-// comments are the comment fields of a node.
-type comments struct{ head, line, foot string }
+// commentFields are those of a node.
+type commentFields struct{ head, line, foot string }
 
-func commentsOf(n *yaml.Node) comments { return comments{n.HeadComment, n.LineComment, n.FootComment} }
+func commentsOf(n *yaml.Node) commentFields {
+	return commentFields{n.HeadComment, n.LineComment, n.FootComment}
+}
 
 func (o *original) is(kind yaml.Kind) bool    { return yaml.Kind(o.kind) == kind }
 func (o *original) has(style yaml.Style) bool { return yaml.Style(o.style)&style != 0 }
@@ -109,11 +111,11 @@ func (t *Text) remember(n *yaml.Node, at *cursor) {
 		node: n, value: n.Value, tag: n.Tag, start: int32(start),
 		kind: uint8(n.Kind), style: uint8(n.Style), anchored: n.Anchor != "",
 	})
-	if c := commentsOf(n); c != (comments{}) {
-		if t.notes == nil {
-			t.notes = map[int]comments{}
+	if c := commentsOf(n); c != (commentFields{}) {
+		if t.parsedComments == nil {
+			t.parsedComments = map[int]commentFields{}
 		}
-		t.notes[i] = c
+		t.parsedComments[i] = c
 	}
 	for _, child := range n.Content {
 		t.remember(child, at)

@@ -114,7 +114,7 @@ func TestErrors(t *testing.T) {
 		{"a: 1\nb: [${secret}]\n", 2, "${...}"},
 		{"a: 1\nb: [\n  x,\n  ${secret}\n]\n", 4, "${...}"},
 		{"\n" + `secret: "\ud83d\ude00"`, 2, "JSON pair"},
-		{`{"a": "secret\/b"}`, 1, "write /"},
+		{`a: "secret\/b"`, 1, "write /"},
 		{"a:\u00A0secret\nb: 1\n", 2, "no-break space"},
 		{"a: 1\nb:\u00A0secret\nc: 1\n", 2, "no-break space"},
 		{"```yaml\nsecret: 1\n```\n", 1, "code fence"},

@@ -19,13 +19,13 @@ func (p *plan) verify(out []byte) error {
 	}
 	for i, doc := range docs {
 		if !p.equal(p.Documents[i], doc) {
-			return errors.New("the result holds other data")
+			return errors.New("the result contains other data")
 		}
 	}
 	if len(p.nodes) > 0 && len(docs) == 1 && p.from(p.Documents[0]) == 0 && json.Valid(p.src) && p.isJSON(0) && !json.Valid(out) {
 		return errors.New("the result is not JSON")
 	}
-	if len(p.remarks) > 0 && !p.keepsComments(newText(out, docs).laidOut()) {
+	if len(p.keptComments) > 0 && !p.keepsComments(newText(out, docs).laidOut()) {
 		return errors.New("the result lacks a comment")
 	}
 	return nil
@@ -56,7 +56,7 @@ func (p *plan) keepsComments(result *layout) bool {
 	for _, c := range result.comments {
 		written[strings.TrimRight(string(result.src[c.start:c.end]), " \t")]++
 	}
-	for _, r := range p.remarks {
+	for _, r := range p.keptComments {
 		text := strings.TrimRight(r.text, " \t")
 		if written[text]--; written[text] < 0 {
 			return false

@@ -13,17 +13,18 @@ import (
 type writer struct {
 	*plan
 	effort        effort
-	commentStates []fate
-	rehearsal     bool // the commentStates are being found, so only the comments in copied text are written
+	commentStates []commentState
+	duplicates    map[string]int // see copiedDuplicates
+	dryRun        bool           // the states of the comments are being found, so only the comments in copied text are written
 
 	out  []byte
 	line int    // where the last line of out starts
 	eol  string // the line break nearest to the text being written
 	open *openScalar
 
-	doc                  int // the original document whose style applies
-	json                 bool
-	docStyle, textHabits *indentStyle
+	doc                 int // the original document whose style applies
+	json                bool
+	docStyle, textStyle *indentStyle
 }
 
 // openScalar is a block scalar that was just written, and would swallow some lines that could follow it.
@@ -33,8 +34,8 @@ type openScalar struct {
 	needsBreak    bool // its last line break is part of its value
 }
 
-func newWriter(p *plan, e effort, commentStates []fate, rehearsal bool) *writer {
-	w := &writer{plan: p, effort: e, commentStates: commentStates, rehearsal: rehearsal, eol: "\n", doc: none}
+func newWriter(p *plan, e effort, commentStates []commentState, dryRun bool) *writer {
+	w := &writer{plan: p, effort: e, commentStates: commentStates, dryRun: dryRun, eol: "\n", doc: none}
 	w.out = append(make([]byte, 0, len(p.src)+len(p.src)/8+64), p.src[:yamlbytes.BOMLength(p.src)]...)
 	w.line = len(w.out)
 	if bytes.IndexByte(p.src, '\n') < 0 && bytes.IndexByte(p.src, '\r') >= 0 {

@@ -8,7 +8,7 @@ import (
 
 // Items cuts one document, a block mapping with a block sequence under the key "items", into contiguous pieces:
 // the head ends after the "items:" line, each item is a sequence of one with the comments above it, and the tail
-// holds the remaining keys, if any. If all of them parse alone, the parser would have split the whole the same
+// contains the remaining keys, if any. If all of them parse alone, the parser would have split the whole the same
 // way. The answer is not ok for flow style, JSON and anything else that Items is unsure of.
 func Items(doc []byte) (head Piece, items []Piece, tail Piece, ok bool) {
 	start, ok := headEnd(doc)

@@ -155,7 +155,7 @@ func (s *scanner) value(text []byte) bool {
 	return startsPlain(text) && s.plain(text)
 }
 
-// endsLine reports whether the text after a token holds at most a comment.
+// endsLine reports whether the text after a token contains at most a comment.
 func endsLine(text []byte) bool { return len(text) == 0 || text[0] == ' ' && isVoid(text) }
 
 func (s *scanner) plain(text []byte) bool {

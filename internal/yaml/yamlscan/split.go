@@ -90,7 +90,7 @@ func lineAt(src []byte, start int) line {
 	return line{src[pos:end], pos - start, next}
 }
 
-// isVoid reports whether text holds at most spaces and a comment.
+// isVoid reports whether text contains at most spaces and a comment.
 func isVoid(text []byte) bool {
 	text = text[yamlbytes.SkipSpaces(text, 0):]
 	return len(text) == 0 || text[0] == '#'

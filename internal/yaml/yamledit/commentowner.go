@@ -8,8 +8,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-// remark is a comment that the result must hold.
-type remark struct {
+// keptComment is a comment that the result must contain.
+type keptComment struct {
 	text     string
 	gap      string // the blanks between a trailing comment and its node
 	at       int    // its offset in the source
@@ -18,21 +18,21 @@ type remark struct {
 	repeated bool // the caller put it on another node, which writes it
 }
 
-// assignComments turns the comments of the source into remarks, and gives each its owner.
+// assignComments lists the comments to keep, and gives each its owner.
 func (p *plan) assignComments() {
 	added := map[string]int{}
 	for _, doc := range p.Documents {
 		p.countAdded(doc, added)
 	}
-	type ownedRemark struct {
-		remark
+	type ownedComment struct {
+		keptComment
 		owner int
 	}
-	all := make([]ownedRemark, 0, len(p.comments))
+	all := make([]ownedComment, 0, len(p.comments))
 	survivor := 0
 	for _, c := range p.comments {
-		r := ownedRemark{remark{text: string(p.src[c.start:c.end]), at: c.start}, none}
-		if text := strings.TrimRight(r.text, " \t"); c.node != none && added[text] > 0 && !holds(p.newNodes[c.node], text) {
+		r := ownedComment{keptComment{text: string(p.src[c.start:c.end]), at: c.start}, none}
+		if text := strings.TrimRight(r.text, " \t"); added[text] > 0 && (c.node == none || !hasComment(p.newNodes[c.node], text)) {
 			added[text]--
 			r.repeated = true
 		} else if r.owner = p.owner(c); r.owner == none {
@@ -42,21 +42,21 @@ func (p *plan) assignComments() {
 		}
 		all = append(all, r)
 	}
-	for _, r := range p.liftedRemarks() {
-		all = append(all, ownedRemark{r, none})
+	for _, r := range p.liftedComments() {
+		all = append(all, ownedComment{r, none})
 	}
-	slices.SortStableFunc(all, func(a, b ownedRemark) int { return cmp.Compare(a.at, b.at) })
-	p.remarks, p.owned = make([]remark, 0, len(all)), map[int][]int{}
+	slices.SortStableFunc(all, func(a, b ownedComment) int { return cmp.Compare(a.at, b.at) })
+	p.keptComments, p.owned = make([]keptComment, 0, len(all)), map[int][]int{}
 	for at, r := range all {
-		p.remarks = append(p.remarks, r.remark)
+		p.keptComments = append(p.keptComments, r.keptComment)
 		if r.owner != none {
 			p.owned[r.owner] = append(p.owned[r.owner], at)
 		}
 	}
 }
 
-// holds reports whether n, which may be nil, still has the comment in one of its fields.
-func holds(n *yaml.Node, text string) bool {
+// hasComment reports whether n, which may be nil, still has the comment in one of its fields.
+func hasComment(n *yaml.Node, text string) bool {
 	return n != nil && strings.Contains(n.HeadComment+"\n"+n.LineComment+"\n"+n.FootComment, text)
 }
 
@@ -95,9 +95,9 @@ func (p *plan) successor(i int, next *int) int {
 	return none
 }
 
-// liftedRemarks returns the comments that the caller added to nodes that are gone.
-func (p *plan) liftedRemarks() []remark {
-	var all []remark
+// liftedComments returns the comments that the caller added to nodes that are gone.
+func (p *plan) liftedComments() []keptComment {
+	var all []keptComment
 	for _, doc := range p.children(none) {
 		if p.same[doc] || p.isJSON(doc) {
 			continue
@@ -105,7 +105,7 @@ func (p *plan) liftedRemarks() []remark {
 		for i := doc; i < p.after(doc); i++ {
 			if n := p.nodes[i].node; p.newNodes[i] != n {
 				for _, text := range p.added(n).all() {
-					all = append(all, remark{text: text, at: p.start(i), lifted: true})
+					all = append(all, keptComment{text: text, at: p.start(i), lifted: true})
 				}
 			}
 		}
@@ -125,38 +125,38 @@ func (p *plan) countAdded(n *yaml.Node, count map[string]int) {
 	}
 }
 
-// notes are the comments to write around an entry.
-type notes struct {
+// entryComments are the comments to write around an entry.
+type entryComments struct {
 	above    []string
 	trailing string // with the blanks before it
 	below    []string
 }
 
-func (n notes) all() []string {
+func (n entryComments) all() []string {
 	n.raise()
 	return append(n.above, n.below...)
 }
 
 // raise moves the trailing comment to a line of its own.
-func (n *notes) raise() {
+func (n *entryComments) raise() {
 	if n.trailing != "" {
 		n.above, n.trailing = append(n.above, strings.TrimLeft(n.trailing, " \t")), ""
 	}
 }
 
-func (n *notes) trail(gap, text string) {
+func (n *entryComments) trail(gap, text string) {
 	n.raise()
 	n.trailing = cmp.Or(gap, " ") + text
 }
 
 // added returns the comments in the fields of n that the parser did not put there.
-func (p *plan) added(n *yaml.Node) notes {
-	now, before := commentsOf(n), comments{}
+func (p *plan) added(n *yaml.Node) entryComments {
+	now, before := commentsOf(n), commentFields{}
 	if now == before {
-		return notes{}
+		return entryComments{}
 	}
 	if i := p.from(n); i != none {
-		before = p.notes[i]
+		before = p.parsedComments[i]
 	}
 	known := map[string]int{}
 	for _, text := range appendLines(appendLines(appendLines(nil, before.head), before.line), before.foot) {
@@ -165,7 +165,7 @@ func (p *plan) added(n *yaml.Node) notes {
 	unknown := func(field string) []string {
 		return slices.DeleteFunc(appendLines(nil, field), func(text string) bool { known[text]--; return known[text] >= 0 })
 	}
-	all := notes{above: unknown(now.head), below: unknown(now.foot)}
+	all := entryComments{above: unknown(now.head), below: unknown(now.foot)}
 	for _, text := range unknown(now.line) {
 		all.trail(" ", text)
 	}

@@ -3,6 +3,7 @@ package yamledit
 import (
 	"slices"
 	"sort"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
@@ -10,57 +11,72 @@ import (
 // Each comment is written in one of three ways. It is copied with the text around it; or else claimed by the node
 // that it is about, wherever that is written now; or else swept up where it was, as a line of its own.
 
-// fate is how a remark gets written, as the rehearsal found.
-type fate struct {
+// commentState is how a comment gets written, as the dry run found.
+type commentState struct {
 	copied, claimed bool
 	sweep           int // the width of the narrowest sweep that reached it, or 0
 	written         bool
 }
 
-func (p *plan) newFates() []fate {
-	commentStates := make([]fate, len(p.remarks))
-	for at, r := range p.remarks {
-		commentStates[at].copied = r.repeated
+// copiedDuplicates counts the comments that the caller moved to another node, but that are copied with the text
+// around them all the same. They must not be written for that node too.
+func (p *plan) copiedDuplicates(states []commentState) map[string]int {
+	counts := map[string]int{}
+	for at, r := range p.keptComments {
+		if r.repeated && states[at].copied {
+			counts[strings.TrimRight(r.text, " \t")]++
+		}
 	}
-	return commentStates
+	return counts
 }
 
-// within returns the range of the remarks between two offsets.
+// withoutDuplicates leaves out the comments that copiedDuplicates counted.
+func (w *writer) withoutDuplicates(lines []string) []string {
+	return slices.DeleteFunc(lines, func(text string) bool {
+		if w.duplicates[text] == 0 {
+			return false
+		}
+		w.duplicates[text]--
+		return true
+	})
+}
+
+// within returns the range of the comments between two offsets.
 func (p *plan) within(from, to int) (first, end int) {
-	first = sort.Search(len(p.remarks), func(at int) bool { return p.remarks[at].at >= from })
-	for end = first; end < len(p.remarks) && p.remarks[end].at < to; {
+	first = sort.Search(len(p.keptComments), func(at int) bool { return p.keptComments[at].at >= from })
+	for end = first; end < len(p.keptComments) && p.keptComments[end].at < to; {
 		end++
 	}
 	return first, end
 }
 
 func (w *writer) markCopied(from, to int) {
-	if !w.rehearsal {
+	if !w.dryRun {
 		return
 	}
 	for at, end := w.within(from, to); at < end; at++ {
-		w.commentStates[at].copied = w.commentStates[at].copied || !w.remarks[at].lifted
+		w.commentStates[at].copied = w.commentStates[at].copied || !w.keptComments[at].lifted
 	}
 }
 
-// hasNotes reports whether claim could give anything for e.
-func (w *writer) hasNotes(e entry) bool {
+// hasComments reports whether claim could give anything for e.
+func (w *writer) hasComments(e entry) bool {
 	return !w.json && slices.ContainsFunc([]*yaml.Node{e.key, e.value}, func(n *yaml.Node) bool {
 		return n != nil && (len(w.owned[w.from(n)]) > 0 || len(w.added(n).all()) > 0)
 	})
 }
 
-// claim returns the comments of e that no copied text holds.
-func (w *writer) claim(e entry) notes {
-	var all notes
+// claim returns the comments of e that are in no copied text.
+func (w *writer) claim(e entry) entryComments {
+	var all entryComments
 	for _, n := range []*yaml.Node{e.key, e.value} {
 		if n == nil || w.json {
 			continue
 		}
 		for _, at := range w.owned[w.from(n)] {
-			f, r := &w.commentStates[at], &w.remarks[at]
+			f, r := &w.commentStates[at], &w.keptComments[at]
 			switch f.claimed = true; {
-			case w.rehearsal || f.copied || f.written:
+			case w.dryRun || f.copied || f.written:
 				continue
 			case r.trailing:
 				all.trail(r.gap, r.text)
@@ -71,7 +87,7 @@ func (w *writer) claim(e entry) notes {
 			f.written = true
 		}
 		added := w.added(n)
-		all.above, all.below = append(all.above, added.above...), append(all.below, added.below...)
+		all.above, all.below = append(all.above, w.withoutDuplicates(added.above)...), append(all.below, w.withoutDuplicates(added.below)...)
 		if added.trailing != "" && all.trailing == "" {
 			all.trailing = added.trailing
 		} else if added.trailing != "" {
@@ -87,11 +103,11 @@ func (w *writer) sweep(from, to, col, shift int) {
 		to++ // a lifted comment may be on a null at the very end
 	}
 	for at, end := w.within(from, to); at < end; at++ {
-		f, r := &w.commentStates[at], &w.remarks[at]
+		f, r := &w.commentStates[at], &w.keptComments[at]
 		if f.sweep == 0 || to-from < f.sweep {
 			f.sweep = to - from
 		}
-		if w.rehearsal || f.copied || f.claimed || f.written || f.sweep != to-from {
+		if w.dryRun || r.repeated || f.copied || f.claimed || f.written || f.sweep != to-from {
 			continue
 		}
 		f.written = true

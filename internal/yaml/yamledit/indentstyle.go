@@ -8,7 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-// indentStyle are how a document is laid out, for new text to follow.
+// indentStyle is how a document is laid out, for new text to follow.
 type indentStyle struct {
 	step      int    // from a key to the keys of its mapping
 	listStep  int    // from a key to the dashes of its sequence
@@ -22,18 +22,18 @@ func (l *layout) isJSON(doc int) bool {
 	return l.nodes[doc+1].has(yaml.FlowStyle) && json.Valid(l.src[l.start(doc+1):l.end(doc+1)])
 }
 
-// defaultHabits are those of kubectl and kustomize.
-func defaultHabits() indentStyle {
+// defaultStyle is that of kubectl and kustomize.
+func defaultStyle() indentStyle {
 	return indentStyle{step: 2, dashWidth: 2, unit: "  ", colon: ": ", comma: ", "}
 }
 
-// poll finds the most common of some numbers; on a tie, the one that got there first.
-type poll struct {
+// majority finds the most common of some numbers; on a tie, the one that got there first.
+type majority struct {
 	votes  map[int]int
 	winner int
 }
 
-func (p *poll) vote(n int) {
+func (p *majority) vote(n int) {
 	if p.votes == nil {
 		p.votes, p.winner = map[int]int{}, n
 	}
@@ -42,9 +42,9 @@ func (p *poll) vote(n int) {
 	}
 }
 
-// habitsUnder returns the indentStyle of the nodes under i, with those of h where they show none.
-func (l *layout) habitsUnder(i int, h indentStyle) indentStyle {
-	step, listStep, dashWidth := poll{winner: h.step}, poll{winner: h.listStep}, poll{winner: h.dashWidth}
+// styleUnder returns the style of the nodes under i, with that of h where they show none.
+func (l *layout) styleUnder(i int, h indentStyle) indentStyle {
+	step, listStep, dashWidth := majority{winner: h.step}, majority{winner: h.listStep}, majority{winner: h.dashWidth}
 	for c := i + 1; c < l.after(i); c++ {
 		if !l.isBlock(c) || l.mark(c) == none {
 			continue
@@ -68,8 +68,8 @@ func (l *layout) habitsUnder(i int, h indentStyle) indentStyle {
 	return h
 }
 
-func (l *layout) jsonHabits(doc int) indentStyle {
-	h, root := defaultHabits(), doc+1
+func (l *layout) jsonStyle(doc int) indentStyle {
+	h, root := defaultStyle(), doc+1
 	if first := root + 1; first < l.after(root) && startsLine(l.src, l.start(first)) {
 		h.unit = strings.TrimPrefix(indentation(l.src, l.start(first)), indentation(l.src, l.start(root)))
 	}
@@ -85,18 +85,18 @@ func (l *layout) jsonHabits(doc int) indentStyle {
 	return h
 }
 
-// indentStyle returns those of the current document, and where it shows none, those of the whole text.
+// indentStyle returns the style of the current document, and where it shows none, that of the whole text.
 func (w *writer) indentStyle() *indentStyle {
 	if w.docStyle == nil {
-		if w.textHabits == nil {
-			w.textHabits = new(w.habitsUnder(none, defaultHabits()))
+		if w.textStyle == nil {
+			w.textStyle = new(w.styleUnder(none, defaultStyle()))
 		}
 		if w.json {
-			w.docStyle = new(w.jsonHabits(w.doc))
+			w.docStyle = new(w.jsonStyle(w.doc))
 		} else if w.doc != none && w.after(0) < len(w.nodes) {
-			w.docStyle = new(w.habitsUnder(w.doc, *w.textHabits))
+			w.docStyle = new(w.styleUnder(w.doc, *w.textStyle))
 		}
-		w.docStyle = cmp.Or(w.docStyle, w.textHabits)
+		w.docStyle = cmp.Or(w.docStyle, w.textStyle)
 	}
 	return w.docStyle
 }
