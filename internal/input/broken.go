@@ -31,8 +31,11 @@ var (
 	quotedOrComment    = pattern(`"(?:[^"\\]|\\.)*"|'[^']*'|(?:^|\s)#.*`)
 	// The actions of Go, Jinja, ERB and Terraform templates. Quoted or in a block scalar, they are ordinary text.
 	templateAction = pattern(`\{\{|\{%|\{#|<%|%\{`)
-	// What else breaks the line where a program is to substitute it.
-	breakingPlaceholder = pattern(`(?m)\{\{|\{%|\$\(|^\s*(?:\$[{A-Za-z_]|__[A-Z]|\{\w+\}\s*$)|\$\{[^}]*$|(?:^|[\s\[,])(?:@\w+@|%\w+%|%[sdv(])`)
+	// A placeholder that starts a line or has no end in it. The parser may notice it only in the next line.
+	openPlaceholder = pattern(`^\s*(?:\$[{(A-Za-z_]|__[A-Z]|\{\w+\}\s*$)|\$\{[^}]*$`)
+	// A placeholder that the parser notices at once, unless it is within a well-formed quoted value.
+	breakingPlaceholder = pattern(`\{\{|\{%|\$\(|(?:^|[\s\[,])(?:@\w+@|%\w+%|%[sdv(])`)
+	wholeQuotedValue    = pattern(`[:-] +(?:"(?:[^"\\]|\\["\\nt])*"|'[^']*')\s*$`)
 )
 
 // warning returns a finding at the place of the error.
@@ -112,17 +115,17 @@ func hasTemplateAction(text []byte) bool {
 	return false
 }
 
-// breaksAtPlaceholder reports whether a placeholder explains why the parser failed in a line. The parser may notice
-// one line late.
+// breaksAtPlaceholder reports whether a placeholder explains why the parser failed in a line.
 func breaksAtPlaceholder(text []byte, failing int) bool {
 	number := 0
 	for line := range bytes.Lines(text) {
-		if number++; number >= failing-1 && number <= failing && breakingPlaceholder().Match(wholeQuotedValue().ReplaceAll(line, nil)) {
+		if number++; number != failing-1 && number != failing {
+			continue
+		}
+		line = wholeQuotedValue().ReplaceAll(line, nil)
+		if openPlaceholder().Match(line) || number == failing && breakingPlaceholder().Match(line) {
 			return !conflictMarker().Match(text)
 		}
 	}
 	return false
 }
-
-// wholeQuotedValue matches a well-formed quoted value that ends its line, which cannot be what broke it.
-var wholeQuotedValue = pattern(`[:-] +(?:"(?:[^"\\]|\\["\\nt])*"|'[^']*')\s*$`)

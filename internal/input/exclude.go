@@ -29,6 +29,12 @@ func newExclusions(patterns []string, base string) (exclusions, error) {
 	return e, nil
 }
 
+// Excluder returns Set.Excluded for a command that finds its files by itself.
+func (o Options) Excluder() (excluded func(absolute string) bool, err error) {
+	exclusions, err := newExclusions(o.Exclude, o.ExcludeBase)
+	return (&Set{exclusions: exclusions}).Excluded, err
+}
+
 // Excluded reports whether an exclude pattern matches an absolute path, or one of the folders between the base and that path.
 func (s *Set) Excluded(absolute string) bool {
 	e := s.exclusions
