@@ -1,5 +1,178 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
 
-func renderCommand() *cobra.Command { return &cobra.Command{Use: "render", Hidden: true} }
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/effective/clusterclass"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/report"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
+)
+
+func renderCommand() *cobra.Command {
+	options, cluster := &options{}, ""
+	cmd := &cobra.Command{
+		Use:   "render [PATH...|-]",
+		Short: "Print the kubeadm objects that each Cluster gets from its ClusterClass",
+		Long: `render applies a ClusterClass's patches as Cluster API does, without a management cluster. For each Cluster with a
+topology it prints a KubeadmControlPlane named CLUSTER, a KubeadmConfigTemplate named CLUSTER-NAME for each
+MachineDeployment, and a KubeadmConfig named CLUSTER-NAME for each MachinePool. Kustomizations in the paths are built
+first. A value that the input does not determine is printed as a placeholder, such as ${unknown} or ${random}.
+
+The exit status is 1 if a patch fails, or if Cluster API would refuse the patches or variables. It is 2 if a class or
+template is not in the input, or a Go template passes a limit. The other Clusters are still printed.`,
+		Example: `  kubeadmend render clusters/ classes/
+  kubeadmend render --cluster prod .
+  clusterctl generate cluster demo --flavor topology | kubeadmend render -`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			r, err := start(cmd, options, paths)
+			if err != nil {
+				return err
+			}
+			return r.render(cluster)
+		},
+	}
+	cmd.Flags().StringVar(&cluster, "cluster", "", "render only the Cluster with this `name`")
+	cmd.Flags().StringVar(&options.configFile, "config", "", "a Mend `file`, for the files that it excludes")
+	cmd.Flags().BoolVar(&options.skipUnreadable, "skip-unreadable", false, "skip a named file that is not YAML, as in a folder")
+	return cmd
+}
+
+func (r *run) render(cluster string) error {
+	in, err := readForRender(r.set)
+	if err != nil {
+		return err
+	}
+	p := &renderPrinter{out: r.cmd.OutOrStdout(), errs: r.cmd.ErrOrStderr(), said: map[string]bool{}}
+	for _, note := range in.notes {
+		p.say("note: " + note)
+	}
+	topologies := slices.DeleteFunc(in.catalog.TopologiesNamed(cluster), func(t clusterclass.Topology) bool { return in.context[t.File] })
+	switch {
+	case len(topologies) == 0 && cluster != "":
+		return fmt.Errorf("the input has no Cluster %s with a topology", args.Quote(cluster))
+	case len(topologies) == 0:
+		p.say("note: the input has no Cluster with a topology, so there is nothing to render.")
+	}
+	for _, t := range topologies {
+		p.topology(t)
+	}
+	return cmp.Or(p.writeErr, p.status)
+}
+
+// renderPrinter writes objects to standard output, and everything else to standard error.
+type renderPrinter struct {
+	out, errs io.Writer
+	said      map[string]bool // a fault of a class is the same for all of its Clusters
+	printed   bool
+	status    error
+	writeErr  error
+}
+
+func (p *renderPrinter) topology(t clusterclass.Topology) {
+	if t.Class == nil {
+		p.fail(errReported, t.Cluster.Get("spec", "topology"), t.Missing+" Give its file too, to render Cluster "+args.Quote(t.Name)+".")
+		return
+	}
+	faults := slices.Concat(t.ClassRefusals, t.Refusals)
+	if faults == nil && t.Err != nil {
+		faults = append(faults, *t.Err)
+	}
+	for _, fault := range faults {
+		switch {
+		case fault.Limit:
+			p.fail(errReported, fault.At, fault.Message)
+		default:
+			p.fail(errFindings, fault.At, fault.Message)
+		}
+	}
+	for _, group := range t.Groups {
+		switch kind := group.TemplateRef.Get("kind").Text(); {
+		case faults != nil:
+		case locate.SpecPath(kind) == nil:
+			p.say(fmt.Sprintf("note: %s is made from a %s, which is not rendered.", args.Quote(group.Name), args.Quote(kind)))
+		case group.Object == nil:
+			p.fail(errReported, group.TemplateRef, group.Missing+" Give its file too, to render what is made from it.")
+		default:
+			p.group(group)
+		}
+	}
+}
+
+func (p *renderPrinter) group(g clusterclass.Group) {
+	for _, patch := range g.External {
+		p.say(fmt.Sprintf("note: the patch %s of ClusterClass %s calls a runtime extension. It was not applied, and may change anything.",
+			args.Quote(patch), args.Quote(g.Class)))
+	}
+	if g.Incomplete != "" {
+		p.say("note: " + g.Incomplete + ", so the output has " + clusterclass.Unknown + " or lacks some values.")
+	}
+	var text bytes.Buffer
+	if p.printed {
+		text.WriteString("---\n")
+	}
+	encoder := yaml.NewEncoder(&text)
+	err := errors.Join(encoder.Encode(blockStyle(g.Object)), encoder.Close())
+	if p.printed = true; err == nil {
+		_, err = p.out.Write(text.Bytes())
+	}
+	p.writeErr = cmp.Or(p.writeErr, err)
+}
+
+// blockStyle copies a node in one style, however its parts were written.
+func blockStyle(n *tree.Node) *yaml.Node {
+	switch {
+	case n.Type() == tree.Bool:
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: strconv.FormatBool(n.True())}
+	case n.Unset():
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: "null"}
+	case n.Type() == tree.String && strings.Contains(n.Text(), "\n") && strings.ContainsAny(n.Text()[:1], " \t\n"):
+		return tree.Quoted(n.Text()) // the encoder writes a block that starts with white space wrongly
+	case n.Type() == tree.String && (!n.Placeholder() || strings.Contains(n.Text(), "\n")):
+		return yamledit.String(n.Text())
+	case n.Scalar() || n.Placeholder(): // a placeholder's quotes decide the type of what replaces it
+		return n.Raw()
+	}
+	copied := &yaml.Node{Kind: n.Raw().Kind}
+	for _, entry := range n.Entries() {
+		if n.Get(entry.Name()).Raw() == entry.Raw() { // the last of repeated keys counts
+			copied.Content = append(copied.Content, yamledit.String(entry.Name()), blockStyle(entry))
+		}
+	}
+	for _, item := range n.Items() {
+		copied.Content = append(copied.Content, blockStyle(item))
+	}
+	return copied
+}
+
+func (p *renderPrinter) fail(status error, at *tree.Node, message string) {
+	if !errors.Is(p.status, errReported) {
+		p.status = status
+	}
+	origin := at.Origin(-1)
+	if origin.Tree.Locate != nil {
+		position := origin.Tree.Locate(origin)
+		message = fmt.Sprintf("%s:%d: %s", position.File, position.Line, message)
+	}
+	p.say(message)
+}
+
+func (p *renderPrinter) say(line string) {
+	if !p.said[line] {
+		p.said[line] = true
+		_, err := fmt.Fprintln(p.errs, "kubeadmend:", report.Printable(line))
+		p.writeErr = cmp.Or(p.writeErr, err)
+	}
+}
