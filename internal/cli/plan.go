@@ -1,5 +1,105 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
 
-func planCommand() *cobra.Command { return &cobra.Command{Use: "plan", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"github.com/kubeadmend/kubeadmend/internal/input"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/plan"
+	"github.com/kubeadmend/kubeadmend/internal/rule"
+)
+
+var planFormats = []string{"text", "json", "markdown"}
+
+func planCommand() *cobra.Command {
+	var base, format, allowRollout string
+	cmd := &cobra.Command{
+		Use:   "plan {OLD NEW | --base REV [PATH...]}",
+		Short: "Say what a change does to Cluster API machines",
+		Long: `Say what a change does to Cluster API machines, without a cluster.
+
+OLD and NEW are two files or two directories; "-" is standard input. With --base, a Git revision is compared with the
+working tree, and the default PATH is ".". Overlays are built and ClusterClass patches applied before the comparison.
+
+The exit status is 1 if Cluster API would refuse an update, or if allowRollout forbids a rollout or a deletion.
+It is 2 if the comparison could not be made.`,
+		Example: `  kubeadmend plan --base origin/main
+  kubeadmend plan --base HEAD --allow-rollout workers clusters/prod
+  kubeadmend plan --format markdown old.yaml new.yaml`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := errors.Join(rule.OneOf("--format", format, planFormats...), rule.OneOf("--allow-rollout", allowRollout, "all", "workers", "none")); err != nil {
+				return err
+			}
+			result, err := makePlan(cmd, base, paths, nil)
+			if err != nil {
+				return err
+			}
+			failed := result.Enforce(allowRollout)
+			if err := writePlan(cmd.OutOrStdout(), result, format); err != nil || !failed {
+				return err
+			}
+			return errFindings
+		},
+	}
+	cmd.Flags().StringVar(&base, "base", "", "compare this Git `revision` with the working tree")
+	cmd.Flags().StringVar(&format, "format", "text", "the `format` of the plan: "+strings.Join(planFormats, ", "))
+	cmd.Flags().StringVar(&allowRollout, "allow-rollout", "", "whose machines may be replaced: all, workers or none")
+	complete(cmd, "format", planFormats)
+	return cmd
+}
+
+func makePlan(cmd *cobra.Command, base string, paths []string, exclude plan.Exclude) (*plan.Plan, error) {
+	switch withBase := cmd.Flags().Changed("base"); {
+	case withBase && base == "":
+		return nil, errors.New("--base needs a Git revision, such as origin/main")
+	case withBase && len(paths) == 0:
+		return plan.Revision(base, []string{"."}, exclude)
+	case withBase:
+		return plan.Revision(base, paths, exclude)
+	case len(paths) != 2:
+		return nil, errors.New(`plan takes OLD and NEW, or --base with a Git revision; see "kubeadmend plan --help"`)
+	case paths[0] == "-" && paths[1] == "-":
+		return nil, errors.New("only one of OLD and NEW can be standard input")
+	}
+	var files [2]*input.File // nil for a directory
+	for i, path := range paths {
+		var err error
+		switch info, statErr := os.Stat(path); {
+		case path == "-":
+			files[i], err = input.Read(stdinName, cmd.InOrStdin())
+		case statErr == nil && info.IsDir():
+		case statErr == nil && locate.IsKustomization(path):
+			paths[i] = filepath.Dir(path)
+		default:
+			files[i], err = input.ReadFile(path)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case files[0] == nil && files[1] == nil:
+		return plan.Directories(paths[0], paths[1], exclude)
+	case files[0] == nil || files[1] == nil:
+		return nil, errors.New("OLD and NEW must be two files or two directories")
+	}
+	return plan.Files(files[0], files[1])
+}
+
+func writePlan(w io.Writer, result *plan.Plan, format string) (err error) {
+	switch format {
+	case "json":
+		err = result.JSON(w)
+	case "markdown":
+		_, err = io.WriteString(w, result.Markdown())
+	default:
+		_, err = io.WriteString(w, result.Text(colourful(w)))
+	}
+	return err
+}

@@ -21,7 +21,7 @@ func CompareClassTemplate(before, after *tree.Node) Change {
 		object.put("spec", stored(template).get("spec.template.spec"))
 		return object
 	}
-	change := compareControlPlane(controlPlane(before), controlPlane(after))
+	change := compareControlPlane(controlPlane(before), controlPlane(after), true)
 	if change.Reason == allRoll.reason {
 		change.Reason = classPlanes.reason
 	}

@@ -29,8 +29,9 @@ var (
 	scheduled = outcome{ReplacesMachines, "Once the rollout time has passed, Cluster API replaces every machine that was created before it."}
 )
 
-// compareControlPlane follows UpToDate in controlplane/kubeadm/pkg/filters.go.
-func compareControlPlane(before, after *value) Change {
+// compareControlPlane follows UpToDate in controlplane/kubeadm/pkg/filters.go. If a topology manages the control
+// plane, its version is upgraded one minor version at a time.
+func compareControlPlane(before, after *value, managed bool) Change {
 	for _, object := range []*value{before, after} {
 		prefixVersion(object, "spec.version")
 	}
@@ -40,6 +41,9 @@ func compareControlPlane(before, after *value) Change {
 		refusals = nil // in a patch, absence proves nothing
 	} else {
 		refusals = slices.Concat(refusals, controlPlaneUpdateFaults(before, after), newFaults(before, after, controlPlaneFaults))
+		if !managed {
+			refusals = append(refusals, skippedMinor(before, after, "spec.version")...)
+		}
 	}
 	for _, object := range []*value{before, after} {
 		dropControlPlaneDefaults(object)

@@ -34,10 +34,8 @@ type Field struct {
 	Action Action
 	// Old and New are the text of a scalar, and nil for anything else. They may be secrets.
 	Old, New *string
-	// At is where the new value is written, or else the old one. It may be nil.
-	At     *tree.Node
-	Effect Effect
-	Reason string
+	Effect   Effect
+	Reason   string
 
 	// stored is Path in v1beta2.
 	stored string
@@ -70,12 +68,9 @@ func newField(path, name string, before, after *value) Field {
 		f.Action = Removed
 	}
 	for _, v := range []*value{before, after} {
-		if v != nil && v.origin != nil {
-			f.At = v.origin
+		if v != nil && v.origin != nil && !strings.Contains(path, "[") {
+			f.Path = writtenPath(v.origin, path)
 		}
-	}
-	if f.At != nil && !strings.Contains(path, "[") {
-		f.Path = writtenPath(f.At, path)
 	}
 	return f
 }
@@ -87,7 +82,7 @@ func writtenPath(n *tree.Node, fallback string) string {
 		keys = append(keys, n.Name())
 	}
 	slices.Reverse(keys)
-	if len(keys) == 0 || keys[0] != "spec" {
+	if len(keys) == 0 || keys[0] != "spec" || n.Parent().Type() == tree.List && n.Get("kind") == nil {
 		return fallback
 	}
 	return strings.Join(keys, ".")
@@ -200,7 +195,7 @@ func (d *differ) compareItems(path, name string, index int, before, after *value
 
 // identity returns what makes a list item the same item on both sides, and how a path names it.
 func identity(item *value, index int) (id, label string) {
-	for _, key := range []string{"name", "path", "key", "device"} {
+	for _, key := range []string{"name", "path", "key", "device", "class"} {
 		if text := item.str(key); text != "" {
 			return "name " + text, text
 		}

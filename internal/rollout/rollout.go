@@ -73,7 +73,7 @@ func Compare(before, after *tree.Node) Change {
 	}
 	switch after.Get("kind").Text() {
 	case locate.KubeadmControlPlane:
-		return compareControlPlane(stored(before), stored(after))
+		return compareControlPlane(stored(before), stored(after), false)
 	case locate.KubeadmControlPlaneTemplate:
 		return compareControlPlaneTemplate(stored(before), stored(after))
 	case locate.KubeadmConfigTemplate:

@@ -161,10 +161,7 @@ func convertWorkers(spec *value) {
 		if moved == nil || move[1] == "" {
 			continue
 		}
-		if d, err := time.ParseDuration(moved.text); err == nil && strings.HasSuffix(move[0], "Timeout") {
-			moved.kind, moved.text = tree.Number, strconv.Itoa(int(d.Seconds()))
-		}
-		spec.put(move[1], moved)
+		spec.put(move[1], inSeconds(move[0], moved))
 	}
 	for _, path := range []string{"template.spec.infrastructureRef", "template.spec.bootstrap.configRef"} {
 		ref := spec.get(path)
@@ -177,6 +174,14 @@ func convertWorkers(spec *value) {
 		}
 		maps.DeleteFunc(ref.fields, func(key string, _ *value) bool { return key != "apiGroup" && key != "kind" && key != "name" })
 	}
+}
+
+// inSeconds converts the value of a v1beta1 timeout at path to seconds, and returns any other value as it is.
+func inSeconds(path string, v *value) *value {
+	if d, err := time.ParseDuration(v.text); err == nil && strings.HasSuffix(path, "Timeout") {
+		return &value{kind: tree.Number, text: strconv.Itoa(int(d.Seconds())), origin: v.origin}
+	}
+	return v
 }
 
 // dropBootstrapDefaults removes from the KubeadmConfigSpec at path the values that Cluster API fills in before it

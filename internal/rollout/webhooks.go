@@ -27,12 +27,12 @@ func (list *faults) add(found bool, path, what string) {
 }
 
 // newFaults returns the faults that only the new state of an object has.
-func newFaults(before, after *value, find func(*value) []fault) []fault {
-	found := find(after)
+func newFaults(before, after *value, check func(*value) []fault) []fault {
+	found := check(after)
 	if len(found) == 0 {
 		return nil
 	}
-	old := find(before)
+	old := check(before)
 	return slices.DeleteFunc(found, func(f fault) bool { return slices.Contains(old, f) })
 }
 
@@ -73,12 +73,9 @@ func controlPlaneUpdateFaults(before, after *value) faults {
 		path := clusterSection + "." + name
 		found.add(!equal(before.get(path), after.get(path)), path, "any change to "+name+" in an existing KubeadmControlPlane. Restore the old value.")
 	}
-	from, to := k8s.ParseVersion(before.str("spec.version")), k8s.ParseVersion(after.str("spec.version"))
-	found.add(from.Known() && to.Minor > from.Minor+1, "spec.version",
-		fmt.Sprintf("an upgrade that skips a minor version. Upgrade to 1.%d first.", from.Minor+1))
 	const external, dnsTag = clusterSection + ".etcd.external", clusterSection + ".dns.imageTag"
 	found.add((before.get(external) == nil) != (after.get(external) == nil), external, "a change between local and external etcd. Create a new cluster instead.")
-	if annotations := after.get("metadata.annotations"); annotations == nil || annotations.fields["controlplane.cluster.x-k8s.io/skip-coredns"] == nil {
+	if !annotated(after, "controlplane.cluster.x-k8s.io/skip-coredns") {
 		was, is := imageVersion(before.str(dnsTag)), imageVersion(after.str(dnsTag))
 		if order := slices.Compare(is, was); was != nil && is != nil && order != 0 {
 			found.add(order < 0, dnsTag, "a downgrade of CoreDNS. Keep the version, or set the annotation controlplane.cluster.x-k8s.io/skip-coredns.")
@@ -86,6 +83,18 @@ func controlPlaneUpdateFaults(before, after *value) faults {
 				" cannot migrate. Choose another version, or set the annotation controlplane.cluster.x-k8s.io/skip-coredns.")
 		}
 	}
+	return found
+}
+
+func annotated(object *value, name string) bool {
+	annotations := object.get("metadata.annotations")
+	return annotations != nil && annotations.fields[name] != nil
+}
+
+func skippedMinor(before, after *value, path string) faults {
+	var found faults
+	from, to := k8s.ParseVersion(before.str(path)), k8s.ParseVersion(after.str(path))
+	found.add(from.Known() && to.Minor > from.Minor+1, path, fmt.Sprintf("an upgrade that skips a minor version. Upgrade to 1.%d first.", from.Minor+1))
 	return found
 }
 

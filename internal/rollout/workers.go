@@ -13,8 +13,6 @@ type Workers struct {
 	Object *tree.Node
 	// Bootstrap is the KubeadmConfigTemplate or KubeadmConfig that Object refers to, or nil if it is not known.
 	Bootstrap *tree.Node
-	// Topology says that a Cluster's topology manages the object, and so renames a template whose spec changes.
-	Topology bool
 }
 
 const machineSpec = "spec.template.spec"
@@ -23,6 +21,7 @@ var (
 	workersRoll = outcome{ReplacesMachines, "Cluster API replaces every machine of the MachineDeployment, as fast as its rollout strategy allows."}
 	rotated     = outcome{ReplacesMachines, "The topology controller creates a new template for the changed spec, so Cluster API replaces every machine of the MachineDeployment."}
 	onDelete    = outcome{NewMachinesOnly, "The rollout strategy is OnDelete, so existing machines stay as they are. Delete a machine to have it replaced."}
+	resumed     = outcome{NoRollout, "Machines that match the template stay. Any that an earlier change left out of date are replaced now."}
 	poolDecides = outcome{Unknown, "The infrastructure provider of the MachinePool decides whether it replaces machines for this change. Check the provider's documentation."}
 
 	templateEdited = outcome{NewMachinesOnly, "A template that is edited in place reaches only machines that are created later. " +
@@ -31,65 +30,62 @@ var (
 		"but if a MachinePool uses it, the pool's infrastructure provider may replace machines."}
 )
 
-// CompareWorkers returns the effect of a change to a MachineDeployment or MachinePool and to its bootstrap template. It
-// follows MachineTemplateUpToDate in core/reconcilers/machinedeployment/mdutil/util.go. Both sides must have an Object.
+// CompareWorkers returns the effect of a change to a MachineDeployment or MachinePool and to its bootstrap template.
+// Both sides must have an Object.
 func CompareWorkers(before, after Workers) Change {
-	was, is := stored(before.Object), stored(after.Object)
-	for _, object := range []*value{was, is} {
-		prefixVersion(object, machineSpec+".version")
-		object.dropDefault("spec.rollout.strategy.type", "RollingUpdate")
-		object.dropDefault("spec.paused", "false")
-		if after.Object.Get("kind").Text() == MachinePool {
-			object.dropDefault(machineSpec+".deletion.nodeDeletionTimeoutSeconds", "10")
-		}
+	kind, is := after.Object.Get("kind").Text(), stored(after.Object)
+	fields, edited := workerFields(kind, stored(before.Object), is), templateEdited
+	// Replacements get the edited template, and a pool's provider may act on the edit alone.
+	if rolls := workerRollout(kind, is, workersRoll); kind == MachinePool || slices.ContainsFunc(fields, func(f Field) bool { return f.Effect == rolls.effect }) {
+		edited = rolls
 	}
-	rolls, onSchedule := after.rollout(workersRoll), after.rollout(scheduled)
-	causes := []string{machineSpec + ".version", machineSpec + ".bootstrap", machineSpec + ".infrastructureRef", machineSpec + ".failureDomain"}
-	if rolls == poolDecides {
-		causes = []string{machineSpec, "spec.failureDomains"}
-	}
-	fields := diff(was, is)
-	edited := after.templateOutcome()
-	for i := range fields {
-		switch f := &fields[i]; {
-		case f.under(rolloutAfter):
-			f.set(scheduledOutcome(f, onSchedule))
-		case f.under(causes...):
-			f.set(rolls)
-			if f.Effect == rolls.effect {
-				edited = rolls // the replacements get the edited template
-			}
-		default:
-			f.set(inPlace)
-		}
-	}
-	fields = withRefusals(fields, slices.Concat(workerUpdateFaults(was, is), newFaults(was, is, workerFaults)))
 	if before.Bootstrap != nil && after.Bootstrap != nil {
 		fields = append(fields, inObject(after.Bootstrap, bootstrapFields(before.Bootstrap, after.Bootstrap, edited))...)
 	}
 	return summarize(fields)
 }
 
-// rollout returns what happens when the machines no longer match: o, unless the kind or the strategy says otherwise.
-func (w Workers) rollout(o outcome) outcome {
-	spec := w.Object.Get("spec")
+// workerFields follows MachineTemplateUpToDate in core/reconcilers/machinedeployment/mdutil/util.go.
+func workerFields(kind string, before, after *value) []Field {
+	causes := []string{machineSpec + ".version", machineSpec + ".bootstrap", machineSpec + ".infrastructureRef", machineSpec + ".failureDomain"}
+	if kind == MachinePool {
+		causes = []string{machineSpec, "spec.failureDomains"}
+	}
+	for _, object := range []*value{before, after} {
+		prefixVersion(object, machineSpec+".version")
+		object.dropDefault("spec.rollout.strategy.type", "RollingUpdate")
+		object.dropDefault("spec.paused", "false")
+		if kind == MachinePool {
+			object.dropDefault(machineSpec+".deletion.nodeDeletionTimeoutSeconds", "10")
+		}
+	}
+	fields := diff(before, after)
+	for i := range fields {
+		switch f := &fields[i]; {
+		case f.under(rolloutAfter):
+			f.set(scheduledOutcome(f, workerRollout(kind, after, scheduled)))
+		case f.under(causes...):
+			f.set(workerRollout(kind, after, workersRoll))
+		case f.under("spec.paused") && f.Action == Removed, f.under("spec.rollout.strategy.type") && f.Action == Removed:
+			f.set(resumed)
+		default:
+			f.set(inPlace)
+		}
+	}
+	return withRefusals(fields, slices.Concat(workerUpdateFaults(before, after), newFaults(before, after, workerFaults)))
+}
+
+// workerRollout returns what happens when machines no longer match: o, unless the kind or the strategy says otherwise.
+func workerRollout(kind string, object *value, o outcome) outcome {
 	switch {
-	case w.Object.Get("kind").Text() == MachinePool:
+	case kind == MachinePool:
 		return poolDecides
-	case spec.Get("rollout", "strategy", "type").Text() == "OnDelete", spec.Get("strategy", "type").Text() == "OnDelete":
+	case object.str("spec.rollout.strategy.type") == "OnDelete":
 		return onDelete
-	case spec.Get("paused").True():
+	case object.str("spec.paused") == "true":
 		o.reason += " The rollout starts once spec.paused is no longer set."
 	}
 	return o
-}
-
-// templateOutcome returns what happens when the spec of one of the workers' templates changes.
-func (w Workers) templateOutcome() outcome {
-	if w.Topology || w.Object.Get("kind").Text() == MachinePool {
-		return w.rollout(rotated)
-	}
-	return templateEdited
 }
 
 // bootstrapFields compares two states of a KubeadmConfig or KubeadmConfigTemplate. A change to the spec has outcome o.

@@ -1,0 +1,112 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubeadmend/kubeadmend/internal/redact"
+	"github.com/kubeadmend/kubeadmend/internal/rollout"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+)
+
+// Entry is the effect of the change on one object. Its texts contain no secrets.
+type Entry struct {
+	Resource  string         `json:"resource"`
+	Effect    rollout.Effect `json:"effect"`
+	Forbidden bool           `json:"forbidden,omitempty"` // by allowRollout
+	Reason    string         `json:"reason"`
+	// Detail quotes an error, and so may contain text from the user's files.
+	Detail      string  `json:"detail,omitempty"`
+	Cluster     string  `json:"cluster,omitempty"` // whose topology manages the object
+	Overlay     string  `json:"overlay,omitempty"`
+	File        string  `json:"file,omitempty"`
+	Line        int     `json:"line,omitempty"`
+	Replicas    *int    `json:"replicas,omitempty"`
+	OldReplicas *int    `json:"oldReplicas,omitempty"` // if the number changes
+	Fields      []Field `json:"fields,omitempty"`
+
+	workers bool // it cannot affect a control plane
+}
+
+// Field is one cause of an effect.
+type Field struct {
+	Object string         `json:"object,omitempty"` // if it is not the entry's own
+	Path   string         `json:"path"`
+	Action rollout.Action `json:"action"`
+	Old    *string        `json:"old,omitempty"`
+	New    *string        `json:"new,omitempty"`
+	Hidden bool           `json:"hidden,omitempty"` // the values are not shown
+	Effect rollout.Effect `json:"effect"`
+}
+
+// Note is something that the plan could not take into account.
+type Note struct {
+	Subject string `json:"subject"`
+	Text    string `json:"text"`
+	Detail  string `json:"detail,omitempty"`
+}
+
+// newEntry describes a change to the object of that kind and name, which is or belongs to o.
+func newEntry(o *object, kind, name string, change rollout.Change) Entry {
+	e := Entry{
+		Resource: redact.Text(resourceName(kind, o.namespace, name)), Effect: change.Effect, Reason: change.Reason,
+		workers: kind == rollout.MachineDeployment || kind == rollout.MachinePool,
+	}
+	if o.source.overlay != nil {
+		e.Overlay = o.source.name
+	} else {
+		e.File, e.Line = o.source.name, o.line
+	}
+	for _, f := range change.Fields {
+		if f.Path == "" {
+			continue
+		}
+		shown := Field{Object: redact.Text(f.Object), Path: redact.Text(f.Path), Action: f.Action, Effect: f.Effect}
+		if shown.Hidden = hides(f, f.Old) || hides(f, f.New); !shown.Hidden {
+			shown.Old, shown.New = f.Old, f.New
+		}
+		e.Fields = append(e.Fields, shown)
+	}
+	return e
+}
+
+// resourceName names an object as findings do.
+func resourceName(kind, namespace, name string) string {
+	return strings.Join(slices.DeleteFunc([]string{kind, namespace, name}, func(part string) bool { return part == "" }), "/")
+}
+
+// setReplicas records the replica counts that the two nodes give.
+func (e *Entry) setReplicas(before, after *tree.Node) {
+	count := func(n *tree.Node) *int {
+		var replicas int
+		if n.Type() != tree.Number || n.Raw().Decode(&replicas) != nil {
+			return nil
+		}
+		return &replicas
+	}
+	was, is := count(before), count(after)
+	switch {
+	case e.Effect == rollout.Deleted:
+		e.Replicas = was
+	case was != nil && is != nil && *was != *is:
+		e.Replicas, e.OldReplicas = is, was
+	default:
+		e.Replicas = is
+	}
+}
+
+// longestValue is the length of the longest value that is shown.
+const longestValue = 120
+
+// privateParts are the parts of a path below which values are free text, and often secret.
+var privateParts = []string{
+	"Commands", ".content", ".ignition", ".users", ".extraEnvs", ".bootstrapToken", ".kubeConfig", ".annotations", ".variables",
+	"serData", "ustomData", "loudInit", "ustomVMXKeys",
+}
+
+// hides reports whether a value must not be shown. Only single words are shown, which leaves out scripts and documents
+// in a provider's fields too.
+func hides(f rollout.Field, value *string) bool {
+	return value != nil && (len(*value) > longestValue || strings.ContainsAny(*value, " \t\r\n") || redact.Value(f.Name, *value) ||
+		redact.Text(f.Path) != f.Path || slices.ContainsFunc(privateParts, func(part string) bool { return strings.Contains(f.Path, part) }))
+}

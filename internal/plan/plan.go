@@ -1,0 +1,201 @@
+// Package plan pairs the Cluster API objects of two states of a repository, and reports what the change between them
+// does to machines. Overlays are built and topologies rendered first; package rollout judges each pair.
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/redact"
+	"github.com/kubeadmend/kubeadmend/internal/rollout"
+)
+
+// Plan is the effect of a change.
+type Plan struct {
+	Changes []Entry // the most costly first
+	Notes   []Note
+	// Compared counts the control planes, MachineDeployments and MachinePools that were looked at.
+	Compared int
+
+	allowRollout string
+}
+
+// Enforce marks the changes that an allowRollout setting forbids, and reports whether any is forbidden or refused.
+func (p *Plan) Enforce(allowRollout string) (failed bool) {
+	p.allowRollout = allowRollout
+	for i := range p.Changes {
+		e := &p.Changes[i]
+		e.Forbidden = rollout.Forbids(allowRollout, !e.workers, e.Effect)
+		failed = failed || e.Forbidden || e.Effect == rollout.Refused
+	}
+	return failed
+}
+
+// planner is the state of one comparison. Its fields do not change while pairs are compared.
+type planner struct {
+	before, after *side
+	refused       map[*object]bool      // the classes and control plane templates whose update is refused
+	topologies    map[*object]*topology // of each Cluster that has one
+}
+
+// result is what the comparison of one pair gives.
+type result struct {
+	entries  []Entry
+	notes    []Note
+	compared int
+	uses     []*object // the templates and classes that it took into account
+}
+
+func compare(before, after []*source) (*Plan, error) {
+	if err := load(before, after); err != nil {
+		return nil, err
+	}
+	p := &planner{before: newSide(before), after: newSide(after), refused: map[*object]bool{}, topologies: map[*object]*topology{}}
+	all := pairs(p.before, p.after)
+	p.render(all)
+	plan := &Plan{Changes: p.refuseShared(all)}
+	results := make([]result, len(all))
+	inParallel(len(all), func(i int) { results[i] = p.compare(all[i]) })
+	used := map[*object]bool{}
+	for _, r := range results {
+		plan.Changes, plan.Notes, plan.Compared = append(plan.Changes, r.entries...), append(plan.Notes, r.notes...), plan.Compared+r.compared
+		for _, o := range r.uses {
+			used[o] = true
+		}
+	}
+	for _, pair := range all {
+		plan.noteUnused(pair, used[pair.after] || p.refused[pair.after])
+	}
+	plan.addUnreadable(before, after)
+	slices.SortStableFunc(plan.Changes, func(a, b Entry) int {
+		return cmp.Or(a.Effect.Rank()-b.Effect.Rank(), strings.Compare(a.Resource, b.Resource), strings.Compare(a.Overlay+a.File, b.Overlay+b.File))
+	})
+	return plan, nil
+}
+
+// selected reports whether any of the objects, which may be nil, is under the paths that the user asked about.
+func selected(objects ...*object) bool {
+	return slices.ContainsFunc(objects, func(o *object) bool { return o != nil && o.source.selected })
+}
+
+func (p *planner) compare(pair pair) result {
+	switch pair.latest().kind {
+	case locate.KubeadmControlPlane, rollout.MachineDeployment, rollout.MachinePool:
+		return p.compareOwner(pair)
+	case clusterKind:
+		return p.compareCluster(pair)
+	}
+	return result{}
+}
+
+// compareOwner compares a KubeadmControlPlane, MachineDeployment or MachinePool that is written out.
+func (p *planner) compareOwner(pair pair) result {
+	o := pair.latest()
+	was, is := p.before.bootstrap(pair.before), p.after.bootstrap(pair.after)
+	r := result{uses: is}
+	if !selected(slices.Concat(was, is, []*object{pair.before, pair.after})...) {
+		return r
+	}
+	r.compared = 1
+	sameTemplate := slices.EqualFunc(was, is, same)
+	if sameTemplate && same(pair.before, pair.after) {
+		return r
+	}
+	var change rollout.Change
+	if pair.before == nil || pair.after == nil || o.kind == locate.KubeadmControlPlane {
+		change = rollout.Compare(pair.before.node(), pair.after.node())
+	} else {
+		change = rollout.CompareWorkers(rollout.Workers{Object: pair.before.root, Bootstrap: only(was).node()}, rollout.Workers{Object: pair.after.root, Bootstrap: only(is).node()})
+		switch {
+		case !sameTemplate && (len(was) > 1 || len(is) > 1):
+			change = change.With(unknown("Several files define its bootstrap template differently, and it is not clear which one is applied with it."))
+		case len(was) > 0 && len(is) == 0:
+			r.notes = []Note{{Subject: pair.after.resource(), Text: "Its bootstrap template is no longer in the input. Without it, no new machine can be created."}}
+		}
+	}
+	entry := newEntry(o, o.kind, o.name, change)
+	entry.setReplicas(pair.before.node().Get("spec", "replicas"), pair.after.node().Get("spec", "replicas"))
+	r.entries = []Entry{doubt(entry, pair)}
+	return r
+}
+
+// bootstrap returns the candidates for the bootstrap template of a MachineDeployment or MachinePool.
+func (s *side) bootstrap(o *object) []*object {
+	ref := o.node().Get("spec", "template", "spec", "bootstrap", "configRef")
+	if ref == nil {
+		return nil
+	}
+	return s.lookup(o, ref.Get("kind").Text(), o.namespace, ref.Get("name").Text())
+}
+
+// only returns the one candidate, or nil.
+func only(candidates []*object) *object {
+	if len(candidates) != 1 {
+		return nil
+	}
+	return candidates[0]
+}
+
+// unknown returns a cause that is no field.
+func unknown(reason string) rollout.Field {
+	return rollout.Field{Effect: rollout.Unknown, Reason: reason}
+}
+
+func (o *object) resource() string { return redact.Text(resourceName(o.kind, o.namespace, o.name)) }
+
+const unreadableReason = "One side cannot be read or built, so the effect is not known. Fix the cause, plan the rendered output instead, or exclude it."
+
+// doubt corrects the entry of an object that seems created or deleted only because its source is unreadable on the other side.
+func doubt(e Entry, pair pair) Entry {
+	if other := pair.latest().source.other; (pair.before == nil || pair.after == nil) && other != nil && other.problem != "" {
+		e.Effect, e.Reason, e.Detail = rollout.Unknown, unreadableReason, redact.Text(other.problem)
+	}
+	return e
+}
+
+// addUnreadable reports the sources whose objects are not known: as an entry if they changed, and otherwise in a note.
+func (p *Plan) addUnreadable(before, after []*source) {
+	// A source needs no entry of its own if a control plane in it has one: that is as strict under every allowRollout.
+	covered := map[string]bool{}
+	for _, e := range p.Changes {
+		if e.Reason == unreadableReason && !e.workers {
+			covered[e.Overlay+e.File] = true
+		}
+	}
+	for i, s := range slices.Concat(after, before) {
+		reported := i >= len(after) && s.other != nil && s.other.problem != "" || s.other != nil && covered[s.other.name]
+		switch {
+		case s.problem == "" || !s.selected || reported:
+		case s.changed():
+			p.Changes = append(p.Changes, Entry{
+				Resource: cmp.Or(s.kind, "File") + "/" + s.name, Effect: rollout.Unknown, Reason: unreadableReason, Detail: redact.Text(s.problem), File: s.name,
+			})
+		default:
+			p.Notes = append(p.Notes, Note{Subject: s.name, Text: "This did not change, but cannot be read or built, so its objects were not compared.", Detail: redact.Text(s.problem)})
+		}
+	}
+}
+
+const otherControlPlane = "This changed, but only a KubeadmControlPlane's rollouts are modelled, so its effect on machines is not shown."
+
+// noteUnused notes a template or class that changed, but that no entry accounts for.
+func (p *Plan) noteUnused(pair pair, used bool) {
+	o := pair.after
+	if used || o == nil || pair.before == nil || !selected(o) {
+		return
+	}
+	var text string
+	switch {
+	case o.kind == classKind, o.kind == locate.KubeadmConfigTemplate, o.kind == locate.KubeadmConfig:
+		text = "This changed, but nothing in the input uses it, so its effect on machines is not shown."
+	case strings.HasSuffix(o.kind, "ControlPlane") && o.kind != locate.KubeadmControlPlane:
+		text = otherControlPlane
+	case strings.HasSuffix(o.kind, "MachineTemplate"), strings.HasSuffix(o.kind, rollout.MachinePool) && o.kind != rollout.MachinePool:
+		text = "This was edited in place, which Cluster API does not roll out. Its infrastructure provider may refuse the update, or act on it."
+	}
+	if text != "" && !rollout.SameData(pair.before.root.Get("spec"), o.root.Get("spec")) {
+		p.Notes = append(p.Notes, Note{Subject: o.resource() + " in " + o.source.name, Text: text})
+	}
+}

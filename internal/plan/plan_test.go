@@ -1,0 +1,238 @@
+package plan_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/kubeadmend/kubeadmend/internal/mendtest"
+	"github.com/kubeadmend/kubeadmend/internal/plan"
+)
+
+type files map[string]string
+
+// with returns the files with some replaced, added or, if their text is empty, removed.
+func (f files) with(changes files) files {
+	all := files{}
+	for _, set := range []files{f, changes} {
+		for name, text := range set {
+			if all[name] = text; text == "" {
+				delete(all, name)
+			}
+		}
+	}
+	return all
+}
+
+// write puts the two sides into the directories old and new of a fresh working directory.
+func write(t *testing.T, before, after files) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for dir, side := range map[string]files{"old": before, "new": after} {
+		for name, text := range side.with(files{"README.md": "A side needs one file."}) {
+			mendtest.Write(t, dir, name, text)
+		}
+	}
+}
+
+// outline returns one line for each entry and note of the plan.
+func outline(t *testing.T, before, after files) []string {
+	t.Helper()
+	write(t, before, after)
+	result, err := plan.Directories("old", "new", nil)
+	require.NoError(t, err)
+	var lines []string
+	for _, e := range result.Changes {
+		lines = append(lines, fmt.Sprintf("%s %s %s", e.Resource, e.Effect, e.Overlay+e.File))
+	}
+	for _, note := range result.Notes {
+		lines = append(lines, "note "+note.Subject)
+	}
+	return lines
+}
+
+func controlPlane(name, version, config string) string {
+	return fmt.Sprintf(`apiVersion: controlplane.cluster.x-k8s.io/v1beta2
+kind: KubeadmControlPlane
+metadata: {name: %s}
+spec:
+  replicas: 3
+  version: %s
+  kubeadmConfigSpec: {%s}
+`, name, version, config)
+}
+
+func deployment(name, template string, replicas int) string {
+	return fmt.Sprintf(`apiVersion: cluster.x-k8s.io/v1beta2
+kind: MachineDeployment
+metadata: {name: %s}
+spec:
+  replicas: %d
+  template: {spec: {bootstrap: {configRef: {kind: KubeadmConfigTemplate, name: %s}}}}
+`, name, replicas, template)
+}
+
+func workerTemplate(name, spec string) string {
+	return fmt.Sprintf("apiVersion: bootstrap.cluster.x-k8s.io/v1beta2\nkind: KubeadmConfigTemplate\nmetadata: {name: %s}\nspec: {template: {spec: {%s}}}\n", name, spec)
+}
+
+func stream(documents ...string) string { return strings.Join(documents, "---\n") }
+
+var (
+	oldPlane = controlPlane("cp", "v1.33.0", "")
+	newPlane = controlPlane("cp", "v1.34.0", "")
+	overlays = files{
+		"base/kustomization.yaml": "resources: [cp.yaml]", "base/cp.yaml": oldPlane,
+		"dev/kustomization.yaml":  "resources: [../base]",
+		"test/kustomization.yaml": "resources: [../base]\nnamespace: test",
+		"prod/kustomization.yaml": "resources: [../base]\npatches: [{path: pin.yaml}]", "prod/pin.yaml": oldPlane,
+	}
+	environments = files{
+		"a/md.yaml": deployment("web", "t", 1), "a/template.yaml": workerTemplate("t", "verbosity: 1"),
+		"b/md.yaml": deployment("web", "t", 1), "b/template.yaml": workerTemplate("t", "verbosity: 2"),
+	}
+	chart = files{"Chart.yaml": "name: c", "values.yaml": "version: v1.33.0", "templates/cp.yaml": controlPlane("cp", "'{{ .Values.version }}'", "")}
+)
+
+func TestDirectories(t *testing.T) {
+	const broken = "\n  - : [\n"
+	for name, c := range map[string]struct {
+		before, changes files
+		want            []string
+	}{
+		"formatting": {files{"a.yaml": oldPlane}, files{"a.yaml": "\ufeff# comment\r\n---\r\n---\r\n" + strings.ReplaceAll(controlPlane("'cp'", `"v1.33.0"`, ""), "\n", "\r\n")}, nil},
+		"moved":      {files{"a.yaml": oldPlane}, files{"a.yaml": "", "x/b.yml": oldPlane}, nil},
+		"put in a List": {files{"a.yaml": oldPlane}, files{"a.yaml": "kind: List\nitems:\n-\n" + mendtest.Indent(newPlane, "  ")}, []string{
+			"KubeadmControlPlane/cp replaces-machines new/a.yaml",
+		}},
+		"renamed": {files{"a.yaml": oldPlane}, files{"a.yaml": controlPlane("other", "v1.33.0", "")}, []string{
+			"KubeadmControlPlane/cp deleted old/a.yaml", "KubeadmControlPlane/other created new/a.yaml",
+		}},
+		"one of two copies deleted": {files{"a/cp.yaml": oldPlane, "b/cp.yaml": oldPlane}, files{"a/cp.yaml": ""}, []string{"KubeadmControlPlane/cp deleted old/a/cp.yaml"}},
+		"each overlay has an entry": {overlays, files{"base/cp.yaml": newPlane}, []string{
+			"KubeadmControlPlane/cp replaces-machines new/dev", "KubeadmControlPlane/test/cp replaces-machines new/test",
+		}},
+		"a patch is no object": {overlays, files{"prod/pin.yaml": "", "prod/kustomization.yaml": "resources: [../base]"}, nil},
+		"first overlays of a base": {
+			files{"base/kustomization.yaml": "resources: [cp.yaml]", "base/cp.yaml": oldPlane}, overlays.with(files{"prod/pin.yaml": newPlane}),
+			[]string{"KubeadmControlPlane/cp replaces-machines new/prod", "KubeadmControlPlane/test/cp created new/test"},
+		},
+		"overlay breaks":      {overlays, files{"prod/pin.yaml": ""}, []string{"KubeadmControlPlane/cp unknown old/prod"}},
+		"overlay is repaired": {overlays.with(files{"prod/pin.yaml": ""}), files{"prod/pin.yaml": oldPlane}, []string{"KubeadmControlPlane/cp unknown new/prod"}},
+		"remote base changes": {
+			files{"kustomization.yaml": "resources: ['https://example.invalid/r?ref=1']"}, files{"kustomization.yaml": "resources: ['https://example.invalid/r?ref=2']"},
+			[]string{"Kustomization/new unknown new"},
+		},
+		"unchanged broken overlay": {overlays.with(files{"prod/pin.yaml": ""}), nil, []string{"note new/prod"}},
+		"unused Component": {
+			files{"c/kustomization.yaml": "kind: Component\npatches: [{path: p.yaml}]", "c/p.yaml": oldPlane}, files{"c/p.yaml": newPlane},
+			[]string{"Kustomization/new/c unknown new/c"},
+		},
+		"file breaks":           {files{"a.yaml": oldPlane}, files{"a.yaml": oldPlane + broken}, []string{"KubeadmControlPlane/cp unknown old/a.yaml"}},
+		"broken file changes":   {files{"a.yaml": oldPlane + broken}, files{"a.yaml": newPlane + broken}, []string{"File/new/a.yaml unknown new/a.yaml"}},
+		"separator is missing":  {nil, files{"a.yaml": oldPlane + "apiVersion: v1\nkind: ConfigMap\n"}, []string{"File/new/a.yaml unknown new/a.yaml"}},
+		"ytt comment changes":   {files{"a.yaml": "#@ x = 1\n" + oldPlane}, files{"a.yaml": "#@ x = 2\n" + oldPlane}, []string{"File/new/a.yaml unknown new/a.yaml"}},
+		"joined files":          {files{"a.yaml": oldPlane}, files{"a.yaml": "kind: Other\n\ufeff---\n" + oldPlane}, nil},
+		"other file breaks":     {files{"a.yaml": oldPlane}, files{"b.yaml": broken}, nil},
+		"chart's values change": {chart, files{"values.yaml": "version: v1.34.0"}, []string{"Chart/new unknown new"}},
+		"nearest template":      {environments, files{"b/template.yaml": workerTemplate("t", "")}, []string{"MachineDeployment/web new-machines-only new/b/md.yaml"}},
+		"ambiguous template": {
+			environments.with(files{"c/md.yaml": deployment("web", "t", 1), "b/md.yaml": ""}), files{"b/template.yaml": workerTemplate("t", "")},
+			[]string{"MachineDeployment/web unknown new/c/md.yaml"},
+		},
+		"template renamed": {
+			environments, files{"a/md.yaml": deployment("web", "u", 1), "a/template.yaml": workerTemplate("u", "verbosity: 1")},
+			[]string{"MachineDeployment/web replaces-machines new/a/md.yaml"},
+		},
+		"unused template": {files{"t.yaml": workerTemplate("t", "")}, files{"t.yaml": workerTemplate("t", "verbosity: 1")}, []string{"note KubeadmConfigTemplate/t in new/t.yaml"}},
+	} {
+		t.Run(name, func(t *testing.T) { assert.Equal(t, c.want, outline(t, c.before, c.before.with(c.changes))) })
+	}
+}
+
+func TestText(t *testing.T) {
+	arguments := func(list string) string { return "clusterConfiguration: {apiServer: {extraArgs: [" + list + "]}}" }
+	write(t,
+		files{"c.yaml": stream(deployment("web", "t", 2), workerTemplate("t", "verbosity: 1"), controlPlane("cp", "v1.34.0", arguments("{name: a, value: x}, {name: b, value: z}")))},
+		files{"c.yaml": stream(deployment("web", "t", 5), workerTemplate("t", "verbosity: 2"), controlPlane("cp", "v1.34.0", "preKubeadmCommands: [reboot], "+arguments("{name: a, value: w}")))},
+	)
+	out := mendtest.Run("", "plan", "--allow-rollout", "workers", "old", "new")
+	assert.Equal(t, 1, out.Status)
+	assert.Equal(t, `-/+ KubeadmControlPlane/cp will replace machines
+    3 replicas, in new/c.yaml:13
+      ~ spec.kubeadmConfigSpec.clusterConfiguration.apiServer.extraArgs[a]: "x" -> "w"
+      - spec.kubeadmConfigSpec.clusterConfiguration.apiServer.extraArgs[b]: "z"
+      + spec.kubeadmConfigSpec.preKubeadmCommands[0] (value not shown)
+    Cluster API replaces every control plane machine, one at a time. This is forbidden by
+    allowRollout: workers.
+
+  ~ MachineDeployment/web will change new machines only
+    2 -> 5 replicas, in new/c.yaml:1
+      ~ KubeadmConfigTemplate/t spec.template.spec.verbosity: "1" -> "2"
+      ~ spec.replicas: "2" -> "5" [no-rollout]
+    A template that is edited in place reaches only machines that are created later. To reach
+    existing machines, rename the template and update the reference to it in the MachineDeployment.
+
+Plan: 1 to replace machines, 1 for new machines only; allowRollout: workers forbids 1.
+`, out.Stdout)
+}
+
+func TestNoFormatShowsASecret(t *testing.T) {
+	config := func(secret string) string {
+		return controlPlane("cp", "v1.34.0", strings.ReplaceAll(`files: [{path: /a, content: SECRET}], bootCommands: [SECRET], preKubeadmCommands: [login SECRET],
+    users: [{name: u, passwd: SECRET}], ignition: {containerLinuxConfig: {additionalConfig: SECRET}},
+    initConfiguration: {bootstrapTokens: [{token: SECRET}]},
+    joinConfiguration: {discovery: {tlsBootstrapToken: SECRET, file: {kubeConfig: {user: {exec: {args: [SECRET]}}}}}},
+    clusterConfiguration: {etcd: {local: {extraArgs: [{name: discovery, value: "https://d.example/SECRET"}]}}, apiServer: {extraEnvs: [{name: A, value: SECRET}],
+      extraArgs: [{name: oidc-client-secret, value: SECRET}, {name: etcd-servers, value: "https://u:SECRET@h"}, {name: "token=SECRET", value: x}]}}`, "SECRET", secret))
+	}
+	write(t, files{"a.yaml": config("hunter2old")}, files{"a.yaml": config("hunter2new")})
+	for _, format := range []string{"text", "json", "markdown"} {
+		out := mendtest.Run("", "plan", "--format", format, "old", "new")
+		assert.Contains(t, out.Stdout, "extraArgs[oidc-client-secret]")
+		assert.NotContains(t, out.Stdout+out.Stderr, "hunter2", format)
+	}
+}
+
+func TestUserTextStaysText(t *testing.T) {
+	const name = "\"a``b <img src=x> @team\\n# c\\e[31m\""
+	write(t,
+		files{"*a*.yaml": controlPlane(name, "v1.34.0", "")},
+		files{"*a*.yaml": controlPlane(name, "v1.34.0", "files: [{path: \"\\n````\\n\"}]")},
+	)
+	assert.Equal(t, "## What this change does to machines\n\n"+
+		"### ``` KubeadmControlPlane/a``b <img src=x> @team\\n# c\\x1b[31m ``` will replace machines\n\n"+
+		"3 replicas, in `new/*a*.yaml:1`\n\n"+
+		"`````diff\n+ spec.kubeadmConfigSpec.files[\\n````\\n]\n`````\n\n"+
+		"Cluster API replaces every control plane machine, one at a time.\n\n"+
+		"**Plan: 1 to replace machines.**\n", mendtest.Run("", "plan", "--format", "markdown", "old", "new").Stdout)
+	assert.NotContains(t, mendtest.Run("", "plan", "old", "new").Stdout, "\x1b")
+}
+
+func TestJSON(t *testing.T) {
+	write(t, overlays, overlays.with(files{"prod/pin.yaml": newPlane}))
+	assert.JSONEq(t, `{"changes": [{
+		"resource": "KubeadmControlPlane/cp", "effect": "replaces-machines", "overlay": "new/prod", "replicas": 3,
+		"reason": "Cluster API replaces every control plane machine, one at a time.",
+		"fields": [{"path": "spec.version", "action": "changed", "old": "v1.33.0", "new": "v1.34.0", "effect": "replaces-machines"}]
+	}], "notes": [], "compared": 3, "clusterAPI": "v1.14.2"}`, mendtest.Run("", "plan", "--format", "json", "old", "new").Stdout)
+
+	var unchanged struct{ Changes []plan.Entry }
+	require.NoError(t, json.Unmarshal([]byte(mendtest.Run("", "plan", "--format", "json", "old", "old").Stdout), &unchanged))
+	assert.Equal(t, []plan.Entry{}, unchanged.Changes)
+}
+
+func TestClosingLineWithoutChanges(t *testing.T) {
+	for want, side := range map[string]files{
+		"No changes to machines. Compared 1 object.\n": {"a.yaml": oldPlane},
+		"Nothing was compared: found no":               nil,
+		"but see the notes above.\n":                   overlays.with(files{"prod/pin.yaml": ""}),
+	} {
+		write(t, side, side)
+		assert.Contains(t, mendtest.Run("", "plan", "old", "new").Stdout, want)
+	}
+}

@@ -1,0 +1,156 @@
+package plan
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kubeadmend/kubeadmend/internal/input"
+	"github.com/kubeadmend/kubeadmend/internal/overlay"
+)
+
+// Exclude reports whether the file at an absolute path is left out.
+type Exclude func(path string) bool
+
+// Files compares two streams of manifests, each as it is. One that does not parse is an error.
+func Files(before, after *input.File) (*Plan, error) {
+	var sides [2][]*source
+	for i, file := range []*input.File{before, after} {
+		sides[i] = []*source{{name: file.Name, data: file.Data, digest: sha256.Sum256(file.Data), selected: true, named: true}}
+	}
+	return compare(sides[0], sides[1])
+}
+
+// Directories compares two directories, after building the kustomizations in each.
+func Directories(before, after string, exclude Exclude) (*Plan, error) {
+	var sides [2][]*source
+	roots := []string{overlay.RealPath(before), overlay.RealPath(after)}
+	// A file that is excluded on one side is left out of both, or it would seem created or deleted.
+	excluded := func(name string) bool {
+		return exclude != nil && (exclude(filepath.Join(roots[0], name)) || exclude(filepath.Join(roots[1], name)))
+	}
+	for i, dir := range []string{before, after} {
+		root := roots[i]
+		t := &fileTree{
+			fsys: os.DirFS(root), root: root, repo: overlay.OnDisk(dir), paths: []string{root}, excluded: excluded,
+			show: func(name string) string { return filepath.ToSlash(filepath.Join(dir, name)) },
+		}
+		err := fs.WalkDir(t.fsys, ".", func(name string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil:
+				return fmt.Errorf("%s: %w", dir, err)
+			case !entry.IsDir():
+				t.files = append(t.files, name)
+			case name != "." && t.ignores(name):
+				return fs.SkipDir
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		if sides[i], err = t.sources(); err != nil {
+			return nil, err
+		}
+	}
+	return compare(sides[0], sides[1])
+}
+
+// Revision compares a Git revision with the working tree. It reads the whole repository, because a change under the
+// paths can reach clusters elsewhere, and reports what involves a file under the paths.
+func Revision(name string, paths []string, exclude Exclude) (plan *Plan, err error) {
+	top, resolved, err := locateInRepository(paths)
+	if err != nil {
+		return nil, err
+	}
+	old, err := openRevision(top, name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, old.blobs.close()) }()
+	current, err := workingFiles(top)
+	if err != nil {
+		return nil, err
+	}
+	var named []string
+	for i, path := range resolved {
+		inTree := relative(top, path)
+		info, err := os.Stat(path)
+		if err != nil && old.entries[inTree] == nil {
+			return nil, fmt.Errorf("%s: no such file or directory, in the working tree or in %s", paths[i], name)
+		}
+		if err == nil && !info.IsDir() {
+			named = append(named, inTree)
+		}
+	}
+	here := overlay.RealPath(".")
+	side := func(fsys fs.FS, files []string, prefix string) ([]*source, error) {
+		t := &fileTree{
+			fsys: fsys, root: top, repo: overlay.New(fsys, top), files: slices.Concat(files, named), paths: resolved,
+			excluded: func(name string) bool { return exclude != nil && exclude(filepath.Join(top, name)) },
+			show:     func(name string) string { return prefix + relative(here, filepath.Join(top, name)) },
+		}
+		return t.sources()
+	}
+	before, err := side(old, old.files, name+":")
+	if err != nil {
+		return nil, err
+	}
+	after, err := side(os.DirFS(top), current, "")
+	if err != nil {
+		return nil, err
+	}
+	if plan, err = compare(before, after); err != nil {
+		return nil, err
+	}
+	for _, submodule := range old.submodules {
+		if dir := filepath.Join(top, submodule); slices.ContainsFunc(resolved, func(path string) bool { return overlay.Within(dir, path) }) {
+			plan.Notes = append(plan.Notes, Note{Subject: relative(here, dir), Text: "This is a Git submodule, whose files were not compared."})
+		}
+	}
+	return plan, nil
+}
+
+// locateInRepository returns the top of the one Git repository that contains the paths, and their absolute forms.
+// A path need not exist, since the change may have deleted it.
+func locateInRepository(paths []string) (top string, resolved []string, err error) {
+	for _, path := range paths {
+		dir, err := filepath.Abs(path)
+		if err != nil {
+			return "", nil, err
+		}
+		rest := ""
+		for !isDirectory(dir) && dir != filepath.Dir(dir) {
+			dir, rest = filepath.Dir(dir), filepath.Join(filepath.Base(dir), rest)
+		}
+		own, err := repositoryTop(dir)
+		switch {
+		case errors.Is(err, errNoGit):
+			return "", nil, err
+		case err != nil:
+			return "", nil, fmt.Errorf("--base needs a Git working tree, but %s is not in one (%w); compare two directories with \"plan OLD NEW\" instead", path, err)
+		case top != "" && own != top:
+			return "", nil, fmt.Errorf("%s and %s are in different Git repositories; plan them one at a time", paths[0], path)
+		}
+		top, resolved = own, append(resolved, overlay.RealPath(filepath.Join(overlay.RealPath(dir), rest)))
+	}
+	return top, resolved, nil
+}
+
+func isDirectory(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// relative returns path as seen from dir, with forward slashes.
+func relative(dir, path string) string {
+	if rest, err := filepath.Rel(dir, path); err == nil {
+		path = rest
+	}
+	return strings.ReplaceAll(path, string(filepath.Separator), "/")
+}

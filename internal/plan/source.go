@@ -1,0 +1,229 @@
+package plan
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/kubeadmend/kubeadmend/internal/input"
+	"github.com/kubeadmend/kubeadmend/internal/overlay"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamlscan"
+)
+
+// apiGroup ends the API group of every Cluster API kind, those of providers included.
+const apiGroup = "cluster.x-k8s.io"
+
+// source is what gives objects on one side: a file, an overlay or a Helm chart.
+type source struct {
+	kind     string // "Kustomization", "Chart", or "" for a file
+	key      string // the same on both sides
+	name     string // as it is shown
+	selected bool   // it has a file under the paths that the user asked about
+	named    bool   // the user named this file, so it must parse
+	relevant bool   // one of its several files mentions Cluster API
+	digest   [sha256.Size]byte
+
+	data     []byte
+	overlay  *overlay.Overlay
+	showPath func(string) string
+
+	other   *source // the same source on the other side
+	problem string  // why its objects are not known, as the end of a sentence
+	objects []*object
+}
+
+func (s *source) changed() bool { return s.other == nil || s.other.digest != s.digest }
+
+// object is a Cluster API object.
+type object struct {
+	root                  *tree.Node
+	kind, namespace, name string
+	source                *source
+	line                  int // in a file
+}
+
+// loader parses each document once, so an object that did not change is the same node on both sides.
+type loader struct {
+	parsed sync.Map // the text of a document to its []*tree.Node
+}
+
+// load finds the objects of the sources of both sides.
+func load(before, after []*source) error {
+	byKey := map[[2]string]*source{}
+	for _, s := range before {
+		byKey[[2]string{s.kind, s.key}] = s
+	}
+	for _, s := range after {
+		if s.other = byKey[[2]string{s.kind, s.key}]; s.other != nil {
+			s.other.other = s
+		}
+	}
+	var l loader
+	for _, sources := range [][]*source{before, after} {
+		if err := l.parseFiles(sources); err != nil {
+			return err
+		}
+	}
+	l.build(before, func(s *source) bool { return s.relevant || s.changed() && s.selected })
+	l.build(after, func(s *source) bool { return s.changed() && (s.relevant || s.selected) })
+	for _, s := range after {
+		if s.overlay != nil && !s.changed() {
+			s.problem = s.other.problem
+			for _, o := range s.other.objects {
+				s.add(o.root, 0)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *source) add(root *tree.Node, firstLine int) {
+	o := &object{
+		root: root, source: s, kind: root.Get("kind").Text(),
+		namespace: root.Get("metadata", "namespace").Text(), name: root.Get("metadata", "name").Text(),
+	}
+	if firstLine > 0 {
+		o.line = firstLine + root.Raw().Line - 1
+	}
+	s.objects = append(s.objects, o)
+}
+
+// build builds the overlays that are wanted.
+func (l *loader) build(sources []*source, wanted func(*source) bool) {
+	sources = slices.DeleteFunc(slices.Clone(sources), func(s *source) bool { return s.overlay == nil || s.problem != "" || !wanted(s) })
+	overlays := make([]*overlay.Overlay, len(sources))
+	for i, s := range sources {
+		overlays[i] = s.overlay
+	}
+	for i, build := range overlay.BuildAll(overlays) {
+		s := sources[i]
+		if build.Err != nil {
+			s.problem = build.Err.Describe(s.showPath)
+		}
+		for _, resource := range build.Resources {
+			if !mentionsClusterAPI(resource.JSON) {
+				continue
+			}
+			roots, ok := l.parsed.Load(string(resource.JSON))
+			if !ok {
+				roots = clusterAPIObjects(tree.New(resource.Node()).Root())
+				l.parsed.Store(string(resource.JSON), roots)
+			}
+			for _, root := range roots.([]*tree.Node) {
+				s.add(root, 0)
+			}
+		}
+	}
+}
+
+// parseFiles parses the documents of all files, on all cores.
+func (l *loader) parseFiles(sources []*source) error {
+	type document struct {
+		source *source
+		text   []byte
+		line   int
+		roots  []*tree.Node
+		err    error
+	}
+	var documents []document
+	for _, s := range sources {
+		if yamlscan.HasCode(string(s.data)) {
+			s.problem = "it is a template whose comments are code"
+			continue
+		}
+		line, done := 1, 0
+		for _, stream := range yamlscan.Streams(s.data, input.MaxDocuments) {
+			for _, piece := range yamlscan.Documents(s.data[stream.Start:stream.End]) {
+				start, end := stream.Start+piece.Start, stream.Start+piece.End
+				line, done = line+bytes.Count(s.data[done:start], []byte("\n")), start
+				documents = append(documents, document{source: s, text: s.data[start:end], line: line})
+			}
+		}
+	}
+	inParallel(len(documents), func(i int) { documents[i].roots, documents[i].err = l.parse(documents[i].text) })
+	failed := map[*source]*input.Error{}
+	for _, d := range documents {
+		if d.err != nil && failed[d.source] == nil {
+			failed[d.source] = input.Explain(d.source.name, d.line, d.err)
+		}
+		for _, root := range d.roots {
+			d.source.add(root, d.line)
+		}
+	}
+	var errs []error
+	for _, s := range sources {
+		if failed[s] == nil {
+			continue
+		}
+		// The cut may be at fault, as with an alias of an anchor in another document.
+		roots, err := l.parse(s.data)
+		s.objects = nil
+		for _, root := range roots {
+			s.add(root, 1)
+		}
+		if err != nil && s.named {
+			errs = append(errs, failed[s])
+		} else if err != nil {
+			s.problem = failed[s].Error()
+		}
+	}
+	return errors.Join(errs...)
+}
+
+var errTwoObjects = errors.New(`a document has "kind" twice; separate the objects with "---"`)
+
+func (l *loader) parse(text []byte) ([]*tree.Node, error) {
+	if !mentionsClusterAPI(text) && yamlscan.Simple(text) {
+		return nil, nil
+	}
+	if roots, ok := l.parsed.Load(string(text)); ok {
+		return roots.([]*tree.Node), nil
+	}
+	parsed, err := yamledit.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	var roots []*tree.Node
+	for _, document := range parsed.Documents {
+		root := tree.New(document.Content[0]).Root()
+		if kinds := slices.DeleteFunc(root.Entries(), func(entry *tree.Node) bool { return entry.Name() != "kind" }); len(kinds) > 1 {
+			return nil, errTwoObjects
+		}
+		roots = append(roots, clusterAPIObjects(root)...)
+	}
+	l.parsed.Store(string(text), roots)
+	return roots, nil
+}
+
+// clusterAPIObjects returns a document if it is a Cluster API object, or the items of a List that are.
+func clusterAPIObjects(root *tree.Node) (found []*tree.Node) {
+	if strings.HasSuffix(root.Get("kind").Text(), "List") {
+		for _, item := range root.Get("items").Items() {
+			found = append(found, clusterAPIObjects(item.Subtree().Root())...)
+		}
+	} else if group, _, _ := strings.Cut(root.Get("apiVersion").Text(), "/"); strings.HasSuffix(group, apiGroup) {
+		found = append(found, root)
+	}
+	return found
+}
+
+// inParallel calls work for each index below n, on all cores.
+func inParallel(n int, work func(i int)) {
+	var next atomic.Int64
+	var group sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		group.Go(func() {
+			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+				work(i)
+			}
+		})
+	}
+	group.Wait()
+}

@@ -1,0 +1,81 @@
+package plan_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/kubeadmend/kubeadmend/internal/mendtest"
+)
+
+// Each case replaces texts in the files of testdata/topology, given as FILE, OLD, NEW. An empty OLD removes the file.
+func TestTopologies(t *testing.T) {
+	base := files{}
+	for _, name := range []string{"cluster", "class", "templates", "machines"} {
+		base[name+".yaml"] = mendtest.Read(t, "testdata", "topology", name+".yaml")
+	}
+	edit := func(t *testing.T, side files, edits []string) files {
+		for i := 0; i < len(edits); i += 3 {
+			name, text := edits[i]+".yaml", ""
+			if edits[i+1] != "" {
+				require.Contains(t, side[name], edits[i+1])
+				text = strings.ReplaceAll(side[name], edits[i+1], edits[i+2])
+			}
+			side = side.with(files{name: text})
+		}
+		return side
+	}
+	const (
+		plane, web, pool = "KubeadmControlPlane/shop ", "MachineDeployment/shop-web ", "MachinePool/shop-spot "
+		rolls            = "replaces-machines"
+	)
+	external := []string{"class", "  patches:\n", "  patches:\n  - {name: hook, external: {generatePatchesExtension: x}}\n"}
+	for name, c := range map[string]struct{ setup, edits, want []string }{
+		"upgrade":       {nil, []string{"cluster", "v1.33.2", "v1.34.0"}, []string{plane + rolls, web + rolls, pool + "unknown"}},
+		"downgrade":     {nil, []string{"cluster", "v1.33.2", "v1.33.1"}, []string{"Cluster/shop refused"}},
+		"skipped minor": {nil, []string{"cluster", "v1.33.2", "v1.35.0"}, []string{"Cluster/shop refused"}},
+		"chained upgrade": {
+			[]string{"class", "  variables:", "  kubernetesVersions: [v1.33.2, v1.34.0, v1.35.0]\n  variables:"},
+			[]string{"cluster", "v1.33.2", "v1.35.0"}, []string{plane + rolls, web + rolls, pool + "unknown"},
+		},
+		"replicas":                  {nil, []string{"cluster", "replicas: 2", "replicas: 4"}, []string{web + "no-rollout"}},
+		"even replicas":             {nil, []string{"cluster", "replicas: 3", "replicas: 2"}, []string{plane + "refused"}},
+		"failure domain":            {nil, []string{"cluster", "replicas: 2", "replicas: 2, failureDomain: b"}, []string{web + rolls}},
+		"workers renamed":           {nil, []string{"cluster", "name: web", "name: www"}, []string{web + "deleted", "MachineDeployment/shop-www created"}},
+		"Cluster deleted":           {nil, []string{"cluster", "", ""}, []string{plane + "deleted", web + "deleted", pool + "deleted"}},
+		"bootstrap variable":        {nil, []string{"cluster", `value: "110"`, `value: "200"`}, []string{web + rolls}},
+		"infrastructure variable":   {nil, []string{"cluster", "value: small", "value: large"}, []string{web + rolls}},
+		"the same, template absent": {[]string{"machines", "", ""}, []string{"cluster", "value: small", "value: large"}, []string{web + rolls}},
+		"undeclared variable":       {nil, []string{"cluster", "name: size", "name: colour"}, []string{"Cluster/shop refused"}},
+		"worker template edited":    {nil, []string{"templates", "echo worker", "echo edited"}, []string{web + rolls, pool + "unknown"}},
+		"OnDelete in the class": {
+			[]string{"class", "- class: general\n", "- class: general\n      rollout: {strategy: {type: OnDelete}}\n"},
+			[]string{"cluster", `value: "110"`, `value: "200"`}, []string{web + "new-machines-only"},
+		},
+		"templates renamed":             {nil, []string{"templates", "name: worker", "name: w2", "class", "name: worker}", "name: w2}", "machines", "name: machine", "name: m2", "class", "name: machine}", "name: m2}"}, nil},
+		"absent template renamed":       {[]string{"machines", "", ""}, []string{"class", "name: machine}", "name: m2}"}, []string{plane + "unknown", web + "unknown"}},
+		"control plane template edited": {nil, []string{"templates", "echo plane", "echo edited"}, []string{"KubeadmControlPlaneTemplate/plane refused"}},
+		"control plane template replaced": {
+			nil, []string{"templates", "echo plane", "echo edited", "templates", "name: plane", "name: p2", "class", "name: plane}", "name: p2}"}, []string{plane + rolls},
+		},
+		"worker class removed":    {nil, []string{"class", "general", "other"}, []string{"ClusterClass/base refused"}},
+		"infrastructure kind":     {nil, []string{"class", "DockerClusterTemplate", "AWSClusterTemplate"}, []string{"ClusterClass/base refused"}},
+		"invalid patch, no users": {[]string{"cluster", "", ""}, []string{"class", "op: add", "op: move"}, []string{"ClusterClass/base refused"}},
+		"patch fails":             {nil, []string{"class", "spec/joinConfiguration", "spec/ntp/servers"}, []string{plane + "unknown", web + "unknown", pool + "unknown"}},
+		"class absent":            {[]string{"class", "", ""}, []string{"cluster", "value: small", "value: large"}, []string{plane + "unknown", web + "unknown", pool + "unknown"}},
+		"class absent, upgrade":   {[]string{"class", "", ""}, []string{"cluster", "v1.33.2", "v1.34.0"}, []string{plane + rolls, web + rolls, pool + "unknown"}},
+		"external patch":          {external, []string{"cluster", "replicas: 2", "replicas: 4"}, []string{web + "unknown"}},
+		"external patch, no edit": {external, nil, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			before := edit(t, base, c.setup)
+			var got []string
+			for _, line := range outline(t, before, edit(t, before, c.edits)) {
+				got = append(got, strings.Join(strings.Fields(line)[:2], " "))
+			}
+			assert.Equal(t, c.want, got)
+		})
+	}
+}
