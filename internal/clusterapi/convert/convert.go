@@ -28,7 +28,7 @@ type Note struct {
 	Blocks bool
 }
 
-// Options holds what one object cannot tell by itself.
+// Options contains what one object cannot tell by itself.
 type Options struct {
 	// APIVersionOf returns the version, such as "v1beta1", that a kind has
 	// elsewhere in the input, or "". A v1beta1 infrastructureRef needs one.
@@ -39,12 +39,12 @@ type Options struct {
 // Plan returns the notes on converting object, a mapping, to the version to.
 // It changes nothing. An object of another kind, or at that version, has none.
 func Plan(object *yaml.Node, to string, o Options) []Note {
-	// A rehearsal on a copy cannot disagree with Apply.
+	// A dry run on a copy cannot disagree with Apply.
 	places := places{}
-	remarks := convert(places.copy(object), to, o)
+	findings := convert(places.copy(object), to, o)
 	var notes []Note
-	for _, r := range remarks {
-		notes = append(notes, Note{Path: places.path(r.node), Message: r.message, Blocks: r.blocks})
+	for _, f := range findings {
+		notes = append(notes, Note{Path: places.path(f.node), Message: f.message, Blocks: f.blocks})
 	}
 	return notes
 }
@@ -58,20 +58,20 @@ func Apply(object *yaml.Node, to string, o Options) {
 // conversion is the state of one object's conversion.
 type conversion struct {
 	Options
-	to      string
-	object  *yaml.Node
-	remarks []remark
-	blocked map[*yaml.Node]bool
+	to       string
+	object   *yaml.Node
+	findings []finding
+	blocked  map[*yaml.Node]bool
 }
 
-// remark is a Note that does not know its path yet.
-type remark struct {
+// finding is a Note that does not know its path yet.
+type finding struct {
 	node    *yaml.Node
 	message string
 	blocks  bool
 }
 
-func convert(object *yaml.Node, to string, o Options) []remark {
+func convert(object *yaml.Node, to string, o Options) []finding {
 	c := &conversion{Options: o, to: to, object: object, blocked: map[*yaml.Node]bool{}}
 	kind, apiVersion := text(field(object, "kind")), field(object, "apiVersion")
 	group, from, _ := strings.Cut(text(apiVersion), "/")
@@ -81,7 +81,7 @@ func convert(object *yaml.Node, to string, o Options) []remark {
 	}
 	if from != c.from() {
 		c.block(apiVersion, "Only %s can be converted to %s, not %s", c.from(), to, from)
-		return c.remarks
+		return c.findings
 	}
 	c.dropStatus()
 	c.before(kind, spec)
@@ -92,7 +92,7 @@ func convert(object *yaml.Node, to string, o Options) []remark {
 	}
 	c.after(kind, spec)
 	apiVersion.Value = group + "/" + to
-	return c.remarks
+	return c.findings
 }
 
 func (c *conversion) from() string {
@@ -112,7 +112,7 @@ func (c *conversion) ordered(table []move) []move {
 
 func (c *conversion) note(node *yaml.Node, format string, args ...any) {
 	if !c.blocked[node] {
-		c.remarks = append(c.remarks, remark{node: node, message: fmt.Sprintf(format, args...)})
+		c.findings = append(c.findings, finding{node: node, message: fmt.Sprintf(format, args...)})
 	}
 }
 
@@ -120,7 +120,7 @@ func (c *conversion) note(node *yaml.Node, format string, args ...any) {
 func (c *conversion) block(node *yaml.Node, format string, args ...any) {
 	if !c.blocked[node] {
 		c.blocked[node] = true
-		c.remarks = append(c.remarks, remark{node: node, message: fmt.Sprintf(format, args...), blocks: true})
+		c.findings = append(c.findings, finding{node: node, message: fmt.Sprintf(format, args...), blocks: true})
 	}
 }
 

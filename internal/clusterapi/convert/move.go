@@ -89,15 +89,15 @@ func (c *conversion) ensure(scope *yaml.Node, path []string, beside string) *yam
 }
 
 // tidy removes the mappings along path that a move has emptied. Their comments
-// go to heir, the key that moved, if there is one.
-func (c *conversion) tidy(scope *yaml.Node, path []string, heir *yaml.Node) {
+// go to receiver, the key that moved, if there is one.
+func (c *conversion) tidy(scope *yaml.Node, path []string, receiver *yaml.Node) {
 	for i, name := range slices.Backward(path) {
 		parent := c.get(scope, path[:i]...)
 		if len(field(parent, name).Content) > 0 {
 			return
 		}
-		if key, value := cut(parent, name); heir != nil {
-			heir.HeadComment = lines(comments(key, value), heir.HeadComment)
+		if key, value := cut(parent, name); receiver != nil {
+			receiver.HeadComment = lines(comments(key, value), receiver.HeadComment)
 		}
 	}
 }

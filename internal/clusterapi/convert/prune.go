@@ -17,7 +17,7 @@ func setsNothing(parent, name string, value *yaml.Node) bool {
 		return false
 	case value.Kind == yaml.ScalarNode:
 		return isNull(value) || isZero(name, value)
-	case holdsFreeText(name):
+	case hasFreeText(name):
 	case value.Kind == yaml.MappingNode:
 		pruneEntries(name, value)
 	default:
@@ -39,9 +39,9 @@ func pruneEntries(name string, mapping *yaml.Node) {
 	mapping.Content = kept
 }
 
-// holdsFreeText names the collections in which an empty value is a value: maps
+// hasFreeText names the collections in which an empty value is a value: maps
 // with the user's own keys, and Kubernetes' type for variables.
-func holdsFreeText(name string) bool {
+func hasFreeText(name string) bool {
 	return slices.Contains([]string{"extraArgs", "kubeletExtraArgs", "extraEnvs", "labels", "annotations", "featureGates", "config"}, name)
 }
 

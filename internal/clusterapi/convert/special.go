@@ -6,7 +6,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 )
 
-// This file holds the differences that are more than a move.
+// This file contains the differences that are more than a move.
 
 // before looks at the object in its own version. spec is the path of the part
 // that all four kinds share.
@@ -27,11 +27,11 @@ func (c *conversion) before(kind string, spec []string) {
 	}
 	metadata := field(c.object, "metadata")
 	if saved := field(field(metadata, "annotations"), "cluster.x-k8s.io/conversion-data"); saved != nil {
-		c.block(saved, "This annotation holds v1beta2 fields that would be lost: export the object as v1beta2 instead")
+		c.block(saved, "This annotation contains v1beta2 fields that would be lost: export the object as v1beta2 instead")
 	}
-	own, theirs := field(metadata, "namespace"), c.get(controlPlane, split("machineTemplate.infrastructureRef.namespace")...)
-	if text(own) != "" && text(theirs) != "" && own.Value != theirs.Value {
-		c.block(theirs, "v1beta2 cannot refer to a template in another namespace")
+	own, referenced := field(metadata, "namespace"), c.get(controlPlane, split("machineTemplate.infrastructureRef.namespace")...)
+	if text(own) != "" && text(referenced) != "" && own.Value != referenced.Value {
+		c.block(referenced, "v1beta2 cannot refer to a template in another namespace")
 	}
 	if strategy := c.child(controlPlane, "rolloutStrategy"); c.is(strategy, yaml.MappingNode) && text(c.child(strategy, "type")) == "" {
 		// v1beta2 requires the type, and there is only one.
@@ -70,12 +70,12 @@ func (c *conversion) foldHealthChecks(config *yaml.Node) {
 	}
 	if join != nil {
 		key, value := cut(c.get(config, path[:2]...), path[2])
-		var heir *yaml.Node
+		var receiver *yaml.Node
 		if timeouts := c.get(config, "initConfiguration", "timeouts"); first != nil {
-			heir = timeouts.Content[index(timeouts, path[2])]
-			heir.HeadComment = lines(heir.HeadComment, comments(key, value))
+			receiver = timeouts.Content[index(timeouts, path[2])]
+			receiver.HeadComment = lines(receiver.HeadComment, comments(key, value))
 		}
-		c.tidy(config, path[:2], heir)
+		c.tidy(config, path[:2], receiver)
 	}
 }
 

@@ -1,0 +1,132 @@
+package migrate
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+)
+
+// classTemplate is one reference of a ClusterClass to a template.
+type classTemplate struct {
+	reference *tree.Node
+	// selectorKey is the key of matchResources that selects it, and worker the name that it is selected by.
+	selectorKey, worker string
+	states              []*patchState // one for each document that the reference may mean
+}
+
+// planClass converts a ClusterClass's references and patches, for each kind of template together with the templates.
+// Patches see a template in the version of its reference, and a selector needs exactly that version
+// (core/reconcilers/topology/cluster/patches/inline/json_patch_generator.go).
+func (a *attempt) planClass(class *document, objects []object) {
+	for _, kind := range []string{locate.KubeadmControlPlaneTemplate, locate.KubeadmConfigTemplate} {
+		templates := classTemplates(class.Get("spec"), kind)
+		first := slices.IndexFunc(templates, func(t *classTemplate) bool { _, api := apiOf(t.reference); return api == v1beta1 })
+		if first < 0 {
+			continue
+		}
+		c := a.add(class, class.Node, templates[first].reference.Get("apiVersion"), "This ClusterClass's use of "+kind)
+		for _, t := range templates {
+			c.planReference(t, objects)
+		}
+		for _, patch := range class.Get("spec", "patches").Items() {
+			if external := patch.Get("external"); external.Get("generateExtension") != nil || external.Get("generatePatchesExtension") != nil {
+				c.block(external, "An external patch gets the %s in the version of its reference. Change the references by hand once the extension reads v1beta2.", kind)
+			}
+			for _, definition := range patch.Get("definitions").Items() {
+				if kindOf(definition.Get("selector")) == kind {
+					c.planDefinition(definition, patch.Get("enabledIf").Text(), templates)
+				}
+			}
+		}
+	}
+}
+
+func classTemplates(spec *tree.Node, kind string) []*classTemplate {
+	var templates []*classTemplate
+	add := func(holder *tree.Node, selectorKey, worker string) {
+		for _, key := range []string{"ref", "templateRef"} {
+			if kindOf(holder.Get(key)) == kind {
+				templates = append(templates, &classTemplate{reference: holder.Get(key), selectorKey: selectorKey, worker: worker})
+			}
+		}
+	}
+	add(spec.Get("controlPlane"), "controlPlane", "")
+	for _, workers := range []string{"machineDeployment", "machinePool"} {
+		for _, worker := range spec.Get("workers", workers+"s").Items() {
+			add(worker.Get("bootstrap"), workers+"Class", worker.Get("class").Text())
+			add(worker.Get("template", "bootstrap"), workers+"Class", worker.Get("class").Text())
+		}
+	}
+	return templates
+}
+
+func (c *change) planReference(t *classTemplate, objects []object) {
+	if _, api := apiOf(t.reference); api != v1beta1 {
+		c.block(t.reference, "This ClusterClass refers to %s in more than one API version, so its selectors would match other templates afterwards.", kindOf(t.reference))
+		return
+	}
+	c.setVersion(t.reference.Get("apiVersion"))
+	found := c.nearest(t.reference, objects)
+	if found == nil {
+		c.block(t.reference, "The %s %s is not in the input, so it cannot be converted with its ClusterClass. Give both to one run.",
+			kindOf(t.reference), args.Quote(t.reference.Get("name").Text()))
+	}
+	for _, o := range found {
+		if o.change != nil {
+			c.join(o.change)
+		}
+		if o.converted != nil {
+			t.states = append(t.states, newPatchState(o.converted))
+		}
+	}
+}
+
+// nearest returns the objects that a reference names. A repository often repeats names, so it prefers those in the
+// same file, and then those in the same folder.
+func (c *change) nearest(reference *tree.Node, objects []object) []object {
+	here, namespace := c.in.piece.file, c.in.Get("metadata", "namespace").Text()
+	var found [3][]object
+	for _, o := range objects {
+		metadata, file := o.in.Get("metadata"), o.in.piece.file
+		switch own := metadata.Get("namespace").Text(); {
+		case kindOf(o.in.Node) != kindOf(reference) || metadata.Get("name").Text() != reference.Get("name").Text():
+		case own != "" && namespace != "" && own != namespace:
+		case file == here:
+			found[0] = append(found[0], o)
+		case filepath.Dir(file.Path) == filepath.Dir(here.Path):
+			found[1] = append(found[1], o)
+		default:
+			found[2] = append(found[2], o)
+		}
+	}
+	for _, list := range found {
+		if list != nil {
+			return list
+		}
+	}
+	return nil
+}
+
+func (c *change) planDefinition(definition *tree.Node, condition string, templates []*classTemplate) {
+	selector := definition.Get("selector")
+	if _, api := apiOf(selector); api != v1beta1 {
+		c.block(selector, "This selector matches nothing while the references are v1beta1, and would start to match. Delete it, or convert the class by hand.")
+		return
+	}
+	c.setVersion(selector.Get("apiVersion"))
+	patch := jsonPatch{Conversion: &c.Conversion, kind: kindOf(selector), condition: condition, needsParents: true}
+	for _, t := range templates {
+		selected := selector.Get("matchResources", t.selectorKey)
+		matches := func(name *tree.Node) bool { matched, _ := path.Match(name.Text(), t.worker); return matched }
+		if selected.True() || selected.Placeholder() || slices.ContainsFunc(selected.Get("names").Items(), matches) {
+			patch.targets = append(patch.targets, t.states...)
+		}
+	}
+	for _, operation := range definition.Get("jsonPatches").Items() {
+		patch.convert(operation)
+	}
+}
