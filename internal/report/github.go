@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/redact"
 )
 
 var (
@@ -29,20 +30,13 @@ func WriteGitHub(w io.Writer, report *engine.Report) error {
 			place += fmt.Sprintf("line=%d,col=%d,", result.Line, result.Column)
 		}
 		fmt.Fprintf(out, "::%s %stitle=%s/%s::%s\n", level(result, "notice"), place, result.Rule, result.Code,
-			escape(messageEscapes.Replace(result.Message())))
+			escape(messageEscapes.Replace(redact.Text(result.Message()))))
 	}
 	fmt.Fprintln(out, Coverage(report)+Summary(report))
 	return out.Flush()
 }
 
-// GitHub returns what WriteGitHub writes.
-func GitHub(report *engine.Report) string {
-	var out strings.Builder
-	_ = WriteGitHub(&out, report) // a Builder never fails
-	return out.String()
-}
-
-// level returns the severity or, since what was fixed is no longer a fault, a format's word for information.
+// level returns the severity or, for a finding that was fixed, the format's word for information.
 func level(result *engine.Result, information string) string {
 	if result.Outcome == engine.Fixed {
 		return information

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/redact"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
@@ -43,6 +44,7 @@ type jsonSummary struct {
 	OptedOut int `json:"optedOut"`
 
 	Files     int       `json:"files"`
+	Config    string    `json:"config"`
 	Found     jsonFound `json:"found"`
 	NotJudged []skipped `json:"notJudged"`
 }
@@ -62,22 +64,25 @@ func JSON(w io.Writer, report *engine.Report) error {
 	found := report.Found
 	out := jsonReport{
 		Findings: []jsonFinding{},
-		Notes:    append([]string{}, report.Notes...),
+		Notes:    make([]string, len(report.Notes)),
 		Summary: jsonSummary{
 			Fixed: report.Count(engine.Fixed), Fixable: report.Count(engine.Fixable),
 			HeldBack: report.Count(engine.Held), Left: report.Count(engine.Left), OptedOut: report.OptedOut,
-			Files: found.Files, NotJudged: notJudged(report),
+			Files: found.Files, Config: report.Config, NotJudged: notJudged(report),
 			Found: jsonFound{
 				ControlPlanes: found.ControlPlanes, WorkerConfigs: found.WorkerConfigs, Classes: found.Classes,
 				KindConfigs: found.KindConfigs, KubeadmDocs: found.KubeadmDocs, Pods: found.Pods, Overlays: found.Overlays,
 			},
 		},
 	}
+	for i, note := range report.Notes {
+		out.Notes[i] = redact.Text(note)
+	}
 	return streamJSON(w, out, "findings", report.Results, func(r *engine.Result) jsonFinding {
 		return jsonFinding{
-			Rule: r.Rule, Code: r.Code, Severity: r.Severity, Message: r.Message(), File: r.File, Line: r.Line, Column: r.Column,
-			Resource: r.ResourceName(), Path: r.Path, Fix: r.FixKind(), Fixed: r.Outcome == engine.Fixed,
-			Effect: r.Effect, HeldBecause: r.HeldBecause, Reaches: r.Reaches,
+			Rule: r.Rule, Code: r.Code, Severity: r.Severity, Message: redact.Text(r.Message()), File: r.File, Line: r.Line, Column: r.Column,
+			Resource: r.ResourceName(), Path: redact.Text(r.Path), Fix: r.FixKind(), Fixed: r.Outcome == engine.Fixed,
+			Effect: r.Effect, HeldBecause: redact.Text(r.HeldBecause), Reaches: r.Reaches,
 		}
 	})
 }

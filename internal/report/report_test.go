@@ -34,10 +34,10 @@ func TestTextStaysText(t *testing.T) {
 		text            string
 		lines, commands int
 	}{
-		"text":   {report.Text(oddReport(), false), 6, 0},
+		"text":   {written(t, "text", oddReport()), 6, 0},
 		"lines":  {report.Lines(oddReport()), 1, 0},
 		"notes":  {report.Notes(oddReport()), 1, 0},
-		"github": {report.GitHub(oddReport()), 2, 1},
+		"github": {written(t, "github", oddReport()), 2, 1},
 	} {
 		assert.Equal(t, test.lines, strings.Count(test.text, "\n"), name)
 		assert.Equal(t, test.commands, strings.Count("\n"+test.text, "\n::"), name)
@@ -54,7 +54,7 @@ func TestGitHubEscapes(t *testing.T) {
 		{Rule: "r", Code: "c", Severity: rule.Warning, Problem: "Gone.", Outcome: engine.Fixed, Does: "add it"},
 	}}
 	assert.Equal(t, "::error file=a%2Cb%3A%3Ac%25%0A.yaml,line=3,col=5,title=r/c::50%25%0A::stop\n"+
-		"::notice title=r/c::Gone. Applied fix: add it.\n2 findings: 1 fixed, 0 held back, 1 left.\n", report.GitHub(found))
+		"::notice title=r/c::Gone. Applied fix: add it.\n2 findings: 1 fixed, 0 held back, 1 left.\n", written(t, "github", found))
 }
 
 type sarifRun struct {
@@ -114,7 +114,7 @@ data:
 	}
 }
 
-func TestSARIFHoldsNoLinkOrPlaceholderOfTheUsers(t *testing.T) {
+func TestSARIFEscapesLinksAndPlaceholders(t *testing.T) {
 	elsewhere := filepath.Join(t.TempDir(), "a.yaml")
 	found := &engine.Report{Results: []engine.Result{
 		{Rule: engine.Input, Problem: "[see](https://example.org) {0}", Position: tree.Position{File: "https:x\n.yaml"}},

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/redact"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
@@ -86,17 +87,12 @@ type sarifLocation struct {
 	} `json:"physicalLocation"`
 }
 
-var inputRule = &rule.Rule{
-	Name: engine.Input, Summary: "Reports input that cannot be read as what it must be",
-	Page: "Findings about the input itself, such as a field of the wrong type or a skipped file. They appear whichever rules run.",
-}
-
 // SARIF writes the report as SARIF 2.1.0, with each rule's page as its help.
 func SARIF(w io.Writer, report *engine.Report, rules []*rule.Rule, version string) error {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}, Invocations: []sarifInvocation{{Successful: true}}}
 	run.Tool.Driver = sarifDriver{Name: "kubeadmend", Version: version}
 	index := map[string]int{}
-	for i, r := range append(slices.Clip(rules), inputRule) {
+	for i, r := range append(slices.Clip(rules), engine.InputRule) {
 		index[r.Name] = i
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{
 			ID: r.Name, ShortDescription: sarifText{Text: r.Summary}, FullDescription: sarifText{Text: r.Summary},
@@ -114,7 +110,7 @@ func SARIF(w io.Writer, report *engine.Report, rules []*rule.Rule, version strin
 		return sarifResult{
 			RuleID: r.Rule, RuleIndex: index[r.Rule], Level: level(r, "note"), Message: sarifMessage(r.Message()),
 			Locations:  []sarifLocation{locate(r.Position)},
-			Properties: sarifProperties{Code: r.Code, Effect: r.Effect, Fix: r.FixKind(), Path: r.Path, Resource: r.ResourceName()},
+			Properties: sarifProperties{Code: r.Code, Effect: r.Effect, Fix: r.FixKind(), Path: redact.Text(r.Path), Resource: r.ResourceName()},
 		}
 	})
 }
@@ -124,8 +120,9 @@ var (
 	linkEscapes  = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
 )
 
-// sarifMessage escapes what a viewer would take for a placeholder, {0}, or a link, [text](target).
+// sarifMessage masks secrets, and escapes what a viewer would take for a placeholder, {0}, or a link, [text](target).
 func sarifMessage(text string) sarifText {
+	text = redact.Text(text)
 	if strings.Contains(text, "](") {
 		text = linkEscapes.Replace(text)
 	}

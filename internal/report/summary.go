@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/redact"
 )
 
 // skipped is one reason why something could not be judged.
@@ -20,12 +21,12 @@ func (s skipped) String() string { return fmt.Sprintf("Not checked (%d): %s", s.
 func notJudged(report *engine.Report) []skipped {
 	all := []skipped{}
 	for _, reason := range slices.Sorted(maps.Keys(report.NotJudged)) {
-		all = append(all, skipped{reason, report.NotJudged[reason]})
+		all = append(all, skipped{redact.Text(reason), report.NotJudged[reason]})
 	}
 	return all
 }
 
-// Coverage returns lines that say what was read and what could not be judged, so that "No findings" is not mistaken
+// Coverage returns lines that say what was read, with which config, and what could not be judged, so that "No findings" is not mistaken
 // for "everything was checked".
 func Coverage(report *engine.Report) string {
 	found := report.Found
@@ -48,6 +49,9 @@ func Coverage(report *engine.Report) string {
 	var text string
 	if found.Files > 0 { // a function is given resources, not files
 		text = fmt.Sprintf("Read %s and found %s.\n", counted(found.Files, "file"), strings.Join(parts, ", "))
+	}
+	if report.Config != "" {
+		text += "Used the config " + escape(report.Config) + ".\n"
 	}
 	for _, skipped := range notJudged(report) {
 		text += escape(skipped.String()) + "\n"

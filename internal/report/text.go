@@ -1,6 +1,5 @@
 // Package report writes what a run found, for people and for programs.
-// Every format is written as a stream, and escapes the text that comes from the user's files.
-// The engine has already masked the secrets in a Report.
+// Every format is written as a stream. Text from the user's files is escaped, and its secrets are masked.
 package report
 
 import (
@@ -47,7 +46,7 @@ func WriteText(w io.Writer, report *engine.Report, colour bool) error {
 		if place := position(result); place != "" {
 			fmt.Fprint(out, p.paint(bold, escape(place)+":"), " ")
 		}
-		fmt.Fprintf(out, "%s %s [%s/%s]\n", p.paint(severity, string(result.Severity)+":"), escape(result.Problem), result.Rule, result.Code)
+		fmt.Fprintf(out, "%s %s [%s/%s]\n", p.paint(severity, string(result.Severity)+":"), Printable(result.Problem), result.Rule, result.Code)
 		if result.Excerpt != "" {
 			number := strconv.Itoa(result.Line)
 			before := escape(string([]rune(result.Excerpt)[:result.ExcerptColumn-1]))
@@ -55,19 +54,12 @@ func WriteText(w io.Writer, report *engine.Report, colour bool) error {
 			fmt.Fprintf(out, "  %s %s%s\n", p.paint(blue, blank(number)+" |"), blank(before), p.paint(severity, "^"))
 		}
 		if remedy := result.Remedy(); remedy != "" {
-			fmt.Fprintf(out, "  %s\n", p.paint(green, escape(remedy)))
+			fmt.Fprintf(out, "  %s\n", p.paint(green, Printable(remedy)))
 		}
 		fmt.Fprintln(out)
 	}
 	fmt.Fprintln(out, Coverage(report)+p.paint(bold, Summary(report)))
 	return out.Flush()
-}
-
-// Text returns what WriteText writes.
-func Text(report *engine.Report, colour bool) string {
-	var out strings.Builder
-	_ = WriteText(&out, report, colour) // a Builder never fails
-	return out.String()
 }
 
 // Lines returns one line for each finding, for a host that shows only a function's stderr.
@@ -79,8 +71,8 @@ func Lines(report *engine.Report) string {
 		if result.Outcome == engine.Fixed {
 			state = "fixed " + state
 		}
-		where := strings.Join(strings.Fields(position(result)+" "+result.ResourceName()+" "+result.Path), " ")
-		out.WriteString(escape(fmt.Sprintf("kubeadmend: %s: %s: %s [%s/%s]", state, where, result.Message(), result.Rule, result.Code)) + "\n")
+		where := strings.Join(strings.Fields(position(result)+" "+result.ResourceName()+" "+redact.Text(result.Path)), " ")
+		out.WriteString(escape(fmt.Sprintf("kubeadmend: %s: %s: %s [%s/%s]", state, where, redact.Text(result.Message()), result.Rule, result.Code)) + "\n")
 	}
 	return out.String()
 }
