@@ -10,7 +10,7 @@ spec:
         - name: audit-log-maxage
           value: "30"
         - name: feature-gates
-          value: MutatingAdmissionPolicy=true,ImageVolume=true
+          value: APIResponseCompression=false,ImageVolume=true
   machineTemplate:
     spec:
       infrastructureRef:

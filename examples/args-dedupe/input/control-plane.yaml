@@ -18,7 +18,7 @@ spec:
           - name: audit-log-maxage
             value: "7"
           - name: feature-gates
-            value: MutatingAdmissionPolicy=true
+            value: APIResponseCompression=false
           - name: audit-log-maxage
             value: "30"
           - name: feature-gates
