@@ -1,3 +1,4 @@
+# This file needs BuildKit (the default since Docker 23) or podman, for --platform=$BUILDPLATFORM and RUN --mount.
 ARG GO_IMAGE=golang:1.26
 
 # Go cross-compiles, so this stage always runs on the builder's own architecture, without emulation.

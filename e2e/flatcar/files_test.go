@@ -1,14 +1,17 @@
 package flatcar_test
 
 import (
+	"io/fs"
+	"os"
+	"path/filepath"
 	"testing"
 
-	ignition "github.com/flatcar/ignition/config/v2_3/types"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/kubeadmend/kubeadmend/e2e/internal/capi"
 	"github.com/kubeadmend/kubeadmend/e2e/internal/rig"
+	"github.com/kubeadmend/kubeadmend/internal/mendtest"
 )
 
 const filesOn = "rules: {ignition-files: {}}"
@@ -17,26 +20,27 @@ func withFile(fields string) string {
 	return workerWith("files: [{path: /etc/a, content: a" + fields + "}]")
 }
 
-func theFile(t *testing.T, stream string) ignition.File {
+// permissions returns those with which Ignition writes the file.
+func permissions(t *testing.T, stream string) fs.FileMode {
 	t.Helper()
-	file := filesOf(t, stream, worker)[0]
-	require.Equal(t, "/etc/a", file.Path)
-	return file
+	info, err := os.Stat(filepath.Join(written(t, stream, worker), "etc/a"))
+	require.NoError(t, err)
+	return info.Mode().Perm()
 }
 
 func TestNoPermissionsMeansNoBootstrapData(t *testing.T) {
 	_, err := userData(t, withFile(""), worker)
 	require.ErrorContains(t, err, "mode unspecified")
-	assert.Equal(t, 0o644, *theFile(t, rig.Fix(t, withFile(""), filesOn)).Mode)
+	assert.Equal(t, fs.FileMode(0o644), permissions(t, rig.Fix(t, withFile(""), filesOn)))
 }
 
 func TestPermissionsWithoutAZeroAreDecimal(t *testing.T) {
 	input := withFile(`, permissions: "644"`)
-	assert.Equal(t, 0o1204, *theFile(t, input).Mode)
-	assert.Equal(t, 0o644, *theFile(t, rig.Fix(t, input, filesOn+"\nunsafeFixes: true")).Mode)
+	assert.Equal(t, fs.FileMode(0o204), permissions(t, input))
+	assert.Equal(t, fs.FileMode(0o644), permissions(t, rig.Fix(t, input, filesOn+"\nunsafeFixes: true")))
 
 	meant := withFile(`, permissions: "420"`)
-	assert.Equal(t, 0o644, *theFile(t, meant).Mode)
+	assert.Equal(t, fs.FileMode(0o644), permissions(t, meant))
 	assert.Equal(t, meant, rig.Fix(t, meant, filesOn+"\nunsafeFixes: true"))
 }
 
@@ -44,13 +48,24 @@ func TestPermissionsMustBeAString(t *testing.T) {
 	input := withFile(", permissions: 0600")
 	_, err := capi.NewUpstream(t).Decode(input)
 	require.ErrorContains(t, err, "permissions of type string")
-	assert.Equal(t, 0o600, *theFile(t, rig.Fix(t, input, filesOn)).Mode)
+	assert.Equal(t, fs.FileMode(0o600), permissions(t, rig.Fix(t, input, filesOn)))
 }
 
 func TestAppendIsDropped(t *testing.T) {
 	input := withFile(`, permissions: "0644", append: true`)
 	assertReported(t, input, "ignition-files/append-replaces")
-	assert.False(t, theFile(t, input).Append)
+	root := t.TempDir()
+	file := mendtest.Write(t, root, "etc/a", "the image's own line\n")
+	require.Zero(t, ignite(t, root, input, worker).Code)
+	assert.Equal(t, "a\n", mendtest.Read(t, file))
+}
+
+func TestIgnitionFailsOnAFileInUsr(t *testing.T) {
+	input := workerWith(`files: [{path: /usr/local/bin/a, content: a, permissions: "0755"}]`)
+	assertReported(t, input, "ignition-files/read-only-folder")
+	result := ignite(t, t.TempDir(), input, worker)
+	assert.NotZero(t, result.Code)
+	assert.Contains(t, result.Stdout, "read-only file system")
 }
 
 func TestKubeadmRefusesJinja(t *testing.T) {

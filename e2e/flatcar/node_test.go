@@ -1,27 +1,42 @@
 package flatcar_test
 
 import (
-	"encoding/json"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"testing"
 
-	ignition "github.com/flatcar/ignition/config/v2_3/types"
 	"github.com/stretchr/testify/require"
-	"github.com/vincent-petithory/dataurl"
 
 	"github.com/kubeadmend/kubeadmend/e2e/internal/rig"
+	"github.com/kubeadmend/kubeadmend/internal/mendtest"
 )
 
-// filesOf returns the files that Ignition is told to write.
-func filesOf(t *testing.T, stream string, r role) []ignition.File {
+// ignite runs the stage of Ignition that writes files, on a root with a read-only /usr like Flatcar's.
+// Ignition gets private mount and network namespaces, since it keeps state in /run.
+func ignite(t *testing.T, root, stream string, r role) rig.Result {
 	t.Helper()
 	data, err := userData(t, stream, r)
 	require.NoError(t, err)
-	var config ignition.Config
-	require.NoError(t, json.Unmarshal(data, &config))
-	return config.Storage.Files
+	mendtest.Write(t, root, "etc/passwd", "root:x:0:0::/root:/bin/bash\n")
+	mendtest.Write(t, root, "etc/group", "root:x:0:\n")
+	const mounts = `mount -t tmpfs none /run && mkdir -p "$0/usr" && mount -t tmpfs -o ro none "$0/usr" && exec "$@"`
+	return rig.Command{
+		Path: rig.Program(t, "unshare"),
+		Args: []string{
+			"--map-root-user", "--mount", "--net", "sh", "-c", mounts, root,
+			rig.Program(t, "ignition"), "-oem", "file", "-stage", "files", "-root", root, "-log-to-stdout",
+		},
+		Env: []string{"IGNITION_CONFIG_FILE=" + mendtest.Write(t, t.TempDir(), "config.ign", string(data))},
+	}.Run(t)
+}
+
+// written returns a new root with the files that Ignition wrote.
+func written(t *testing.T, stream string, r role) string {
+	t.Helper()
+	root := t.TempDir()
+	result := ignite(t, root, stream, r)
+	require.Zero(t, result.Code, result.Stdout+result.Stderr)
+	return root
 }
 
 // node is what a boot left behind.
@@ -30,17 +45,10 @@ type node struct {
 	root string
 }
 
-// boot writes the files into a scratch root, and runs the bootstrap script there, with no network.
+// boot has Ignition write the files into a scratch root, and runs the bootstrap script there, with no network.
 func boot(t *testing.T, stream string, r role) node {
 	t.Helper()
-	root := t.TempDir()
-	for _, file := range filesOf(t, stream, r) {
-		content, err := dataurl.DecodeString(file.Contents.Source)
-		require.NoError(t, err)
-		path := filepath.Join(root, filepath.Clean("/"+file.Path))
-		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
-		require.NoError(t, os.WriteFile(path, content.Data, fs.FileMode(*file.Mode)))
-	}
+	root := written(t, stream, r)
 	rig.Program(t, "envsubst")
 	return node{root: root, Result: rig.Command{
 		Path: rig.Program(t, "unshare"),

@@ -1,5 +1,5 @@
-// Package flatcar_test proves the two Ignition rules. Cluster API's generator makes the user data, bash runs its script
-// in a scratch root, and kubeadm reads the result with --dry-run. Ignition's file writing and Flatcar's mounts are modelled.
+// Package flatcar_test proves the two Ignition rules. Cluster API's generator makes the user data, Ignition writes its
+// files into a scratch root, bash runs its script there, and kubeadm reads the result with --dry-run. Flatcar's mounts are modelled.
 package flatcar_test
 
 import (

@@ -1,4 +1,4 @@
-// Package formats_test holds the SARIF output against the official schema, and runs the example for CI.
+// Package formats_test validates the SARIF output against the official schema, and runs the example for CI.
 package formats_test
 
 import (
@@ -57,5 +57,6 @@ func TestSARIFIsValid(t *testing.T) {
 		"no file, on stderr":       mendtest.Run("", "fix", "--format", "sarif", "--config", policy, "-").Stderr,
 	} {
 		assert.Empty(t, faults(log), name)
+		assert.Equal(t, strings.Count(log, `"ruleId"`), strings.Count(log, `"uri"`), "%s: GitHub needs a location in every result", name)
 	}
 }

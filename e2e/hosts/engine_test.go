@@ -43,7 +43,7 @@ fi
 exec podman "$@"
 `
 
-// The stand-in for the Go image holds a shell. The toolchain and its caches are mounted into it.
+// The stand-in for the Go image contains only a shell. The toolchain and its caches are mounted into it.
 const standInDockerfile = `FROM scratch
 COPY . /
 ENV PATH=/toolchain/bin:/bin GOMODCACHE=/modules GOCACHE=/cache GOPROXY=off GOTOOLCHAIN=local

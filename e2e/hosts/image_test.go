@@ -21,16 +21,16 @@ func TestImage(t *testing.T) {
 	e := newEngine(t)
 	e.makeImage(t, "", "VERSION=v1.2.3", "COMMIT=0123abc")
 
-	t.Run("tells its version", func(t *testing.T) {
+	t.Run("prints its version", func(t *testing.T) {
 		assert.Equal(t, "kubeadmend v1.2.3 (commit 0123abc)\n", e.docker("run", "--rm", "--network=none", image, "version").Output(t))
 	})
-	t.Run("holds a static binary for nobody", func(t *testing.T) { e.inspect(t, image, runtime.GOARCH) })
+	t.Run("contains a static binary that runs as nobody", func(t *testing.T) { e.inspect(t, image, runtime.GOARCH) })
 	t.Run("builds for the other architecture", func(t *testing.T) {
 		other := map[string]string{"amd64": "arm64", "arm64": "amd64"}[runtime.GOARCH]
 		e.makeImage(t, "--platform=linux/"+other, "IMAGE=kubeadmend:other")
 		e.inspect(t, "kubeadmend:other", other)
 	})
-	t.Run("serves Argo CD", func(t *testing.T) { testArgoCD(t, e) })
+	t.Run("kpt", func(t *testing.T) { testKptContainer(t, e) })
 
 	for program, verb := range map[string]string{"kustomize": "build", "kubectl": "kustomize"} {
 		build := func(t *testing.T, dir string) rig.Command {

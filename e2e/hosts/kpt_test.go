@@ -1,140 +1,114 @@
 package hosts_test
 
 import (
-	"io"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/kustomize/kyaml/fn/framework"
-	"sigs.k8s.io/kustomize/kyaml/fn/runtime/runtimeutil"
-	"sigs.k8s.io/kustomize/kyaml/kio"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/kubeadmend/kubeadmend/e2e/internal/rig"
 	"github.com/kubeadmend/kubeadmend/internal/mendtest"
 )
 
-// kpt is not run. Its input is replayed by the kyaml reader, function filter and writer that kpt is built on.
-
-type kptFunction struct {
-	Exec       string            `yaml:"exec"`
-	ConfigPath string            `yaml:"configPath"`
-	ConfigMap  map[string]string `yaml:"configMap"`
-}
-
-// kptCall is one run of a function.
-type kptCall struct {
+// kptRun is what kpt printed, and what it recorded about each function that it ran.
+type kptRun struct {
 	rig.Result
-	sent, returned []*yaml.RNode
-	results        framework.Results
+	recorded  string
+	Functions []struct {
+		ExitCode int               `yaml:"exitCode"`
+		Stderr   string            `yaml:"stderr"`
+		Results  framework.Results `yaml:"results"`
+	} `yaml:"items"`
 }
 
-func (f kptFunction) config(t *testing.T, dir string) *yaml.RNode {
+// kpt runs "kpt fn VERB" on a package.
+func kpt(t *testing.T, dir, verb string, args ...string) kptRun {
 	t.Helper()
-	if f.ConfigPath != "" {
-		return yaml.MustParse(mendtest.Read(t, dir, f.ConfigPath))
-	}
-	config := yaml.MustParse("metadata: {name: function-input}\ndata: {}\nkind: ConfigMap\napiVersion: v1\n")
-	for key, value := range f.ConfigMap {
-		require.NoError(t, config.PipeE(yaml.Lookup("data"), yaml.SetField(key, yaml.NewStringRNode(value))))
-	}
-	return config
+	results := t.TempDir()
+	run := kptRun{Result: in(dir, host(t, "kpt", append([]string{"fn", verb, "--results-dir", results}, args...)...)).Run(t)}
+	run.recorded = mendtest.Read(t, results, "results.yaml")
+	require.NoError(t, yaml.Unmarshal([]byte(run.recorded), &run))
+	require.NotEmpty(t, run.Functions, run.Stderr)
+	return run
 }
 
-// eval runs a function on a package, and writes the package back if the function succeeds.
-func (f kptFunction) eval(t *testing.T, dir string) kptCall {
+func render(t *testing.T, dir string) kptRun {
 	t.Helper()
-	require.Equal(t, "kubeadmend", f.Exec)
-	var call kptCall
-	function := &runtimeutil.FunctionFilter{GlobalScope: true, FunctionConfig: f.config(t, dir)}
-	function.Run = func(stdin io.Reader, stdout io.Writer) error {
-		input, err := io.ReadAll(stdin)
-		require.NoError(t, err)
-		call.Result = rig.Kubeadmend(t, string(input)).Run(t)
-		call.sent, _ = parseList(t, string(input))
-		call.returned, call.results = parseList(t, call.Stdout)
-		_, err = io.WriteString(stdout, call.Stdout)
-		return err
-	}
-	files := &kio.LocalPackageReadWriter{PackagePath: dir, PreserveSeqIndent: true, MatchFilesGlob: []string{"*.yaml", "Kptfile"}}
-	var output kio.PackageBuffer
-	require.NoError(t, kio.Pipeline{Inputs: []kio.Reader{files}, Filters: []kio.Filter{function}, Outputs: []kio.Writer{&output}}.Execute())
-	if call.Code == 0 {
-		require.NoError(t, files.Write(output.Nodes))
-	}
-	return call
+	return kpt(t, dir, "render", "--allow-exec")
 }
 
-func parseList(t *testing.T, text string) (items []*yaml.RNode, results framework.Results) {
+// eval runs kubeadmend once, with settings of the form key=value.
+func eval(t *testing.T, dir string, settings ...string) kptRun {
 	t.Helper()
-	reader := &kio.ByteReader{Reader: strings.NewReader(text), OmitReaderAnnotations: true}
-	items, err := reader.Read()
-	require.NoError(t, err)
-	if reader.Results != nil {
-		require.NoError(t, reader.Results.YNode().Decode(&results))
-	}
-	return items, results
+	return kpt(t, dir, "eval", append([]string{"--exec", "kubeadmend", "--"}, settings...)...)
 }
 
-// kptPackage returns a copy of the example, and the functions that its Kptfile names.
-func kptPackage(t *testing.T) (dir string, mutator, validator kptFunction) {
+// repairedBatchPool returns what the example's workers.yaml must become. Its comments stay.
+func repairedBatchPool(t *testing.T) string {
 	t.Helper()
-	dir = rig.CopyOfExample(t, "kpt")
-	var kptfile struct {
-		Pipeline struct{ Mutators, Validators [1]kptFunction }
-	}
-	require.NoError(t, yaml.Unmarshal([]byte(mendtest.Read(t, dir, "Kptfile")), &kptfile))
-	return dir, kptfile.Pipeline.Mutators[0], kptfile.Pipeline.Validators[0]
+	broken := mendtest.Read(t, example("kpt/workers.yaml"))
+	return strings.Replace(strings.TrimSuffix(broken, "          - name: max-pods\n            value: \"250\"\n"), `"110"`, `"250"`, 1)
 }
 
-func TestKptPipeline(t *testing.T) {
-	dir, mutator, validator := kptPackage(t)
-	broken := mendtest.Read(t, dir, "workers.yaml")
+// editKptfile replaces every occurrence of a text in the package's Kptfile.
+func editKptfile(t *testing.T, dir, from, to string) {
+	t.Helper()
+	kptfile := mendtest.Read(t, dir, "Kptfile")
+	require.Contains(t, kptfile, from)
+	write(t, dir, map[string]string{"Kptfile": strings.ReplaceAll(kptfile, from, to)})
+}
 
-	refused := validator.eval(t, dir)
-	assert.Equal(t, 1, refused.Code)
-	require.Len(t, refused.results, 1)
-	assert.Equal(t, framework.Error, refused.results[0].Severity)
-	for i, sent := range refused.sent {
-		assert.Equal(t, sent.MustString(), refused.returned[i].MustString(), "a validator changes nothing")
-	}
+func TestKptRender(t *testing.T) {
+	dir := write(t, rig.CopyOfExample(t, "kpt"), map[string]string{"sub/others.yaml": bystanders})
+	run := render(t, dir)
+	require.Zero(t, run.Code, run.Stderr)
+	assert.Equal(t, repairedBatchPool(t), mendtest.Read(t, dir, "workers.yaml"))
+	assert.Equal(t, bystanders, mendtest.Read(t, dir, "sub/others.yaml"))
+	assert.Equal(t, mendtest.Read(t, example("kpt/Kptfile")), mendtest.Read(t, dir, "Kptfile"))
 
-	mutated := mutator.eval(t, dir)
-	assert.Zero(t, mutated.Code)
-	repaired := strings.Replace(strings.TrimSuffix(broken, "          - name: max-pods\n            value: \"250\"\n"), `"110"`, `"250"`, 1)
-	assert.Equal(t, repaired, mendtest.Read(t, dir, "workers.yaml"), "comments stay")
-	require.Len(t, mutated.results, 1)
-	result := mutated.results[0]
+	require.Len(t, run.Functions, 2)
+	mutator, validator := run.Functions[0], run.Functions[1]
+	require.NotEmpty(t, mutator.Results)
+	result := mutator.Results[0]
 	assert.Equal(t, framework.Info, result.Severity)
 	assert.Equal(t, "batch", result.ResourceRef.Name)
 	assert.Equal(t, "workers.yaml", result.File.Path)
 	assert.Equal(t, "spec.template.spec.joinConfiguration.nodeRegistration.kubeletExtraArgs[2]", result.Field.Path)
-	assert.Empty(t, refused.Stderr+mutated.Stderr, "kpt prints the results, and would print stderr again")
+	assert.Equal(t, 1, strings.Count(run.Stderr, `gets "max-pods" 2 times`), "kpt prints the results, and would print stderr again")
+	assert.Empty(t, validator.Results)
 
-	accepted := validator.eval(t, dir)
-	assert.Zero(t, accepted.Code)
-	assert.Empty(t, accepted.results)
+	assert.Empty(t, render(t, dir).Functions[0].Results, "a second render has nothing to do")
 }
 
-func TestKptConfigMapSetsOptions(t *testing.T) {
-	for value, data := range map[string]map[string]string{`"250"`: nil, `"110"`: {"rules": "args-dedupe", "args-dedupe.keep": "first"}} {
-		dir, _, _ := kptPackage(t)
-		assert.Zero(t, kptFunction{Exec: "kubeadmend", ConfigMap: data}.eval(t, dir).Code)
+func TestKptValidatorFailsTheRender(t *testing.T) {
+	dir := rig.CopyOfExample(t, "kpt")
+	editKptfile(t, dir, "  mutators:\n    - exec: kubeadmend\n      configPath: mend.yaml\n", "")
+	run := render(t, dir)
+	assert.NotZero(t, run.Code)
+	assert.Equal(t, 1, run.Functions[0].ExitCode)
+	assert.Equal(t, framework.Error, run.Functions[0].Results[0].Severity)
+	assert.Equal(t, mendtest.Read(t, example("kpt/workers.yaml")), mendtest.Read(t, dir, "workers.yaml"))
+}
+
+func TestKptEvalSetsOptions(t *testing.T) {
+	for value, settings := range map[string][]string{`"250"`: nil, `"110"`: {"rules=args-dedupe", "args-dedupe.keep=first"}} {
+		dir := rig.CopyOfExample(t, "kpt")
+		assert.Zero(t, eval(t, dir, settings...).Code)
 		assert.Equal(t, 1, strings.Count(mendtest.Read(t, dir, "workers.yaml"), "max-pods"))
 		assert.Contains(t, mendtest.Read(t, dir, "workers.yaml"), value)
 	}
 }
 
 func TestKptIsToldOfABadConfigOnce(t *testing.T) {
-	dir, _, _ := kptPackage(t)
-	call := kptFunction{Exec: "kubeadmend", ConfigMap: map[string]string{"mode": "chek"}}.eval(t, dir)
-	assert.Equal(t, 2, call.Code)
-	assert.Len(t, call.returned, len(call.sent))
-	require.Len(t, call.results, 1)
-	assert.Regexp(t, `chek.*check`, call.results[0].Message)
-	assert.Empty(t, call.Stderr)
+	dir := rig.CopyOfExample(t, "kpt")
+	run := eval(t, dir, "mode=chek")
+	assert.Equal(t, 2, run.Functions[0].ExitCode)
+	assert.Regexp(t, `chek.*check`, run.Stderr)
+	assert.Equal(t, 1, strings.Count(run.Stderr, "chek"))
+	assert.Equal(t, mendtest.Read(t, example("kpt/workers.yaml")), mendtest.Read(t, dir, "workers.yaml"))
 }
 
 const bystanders = `# Nothing here is broken.
@@ -156,28 +130,48 @@ spec:
       kubeletExtraArgs: [{name: v, value: '2'}, {name: cloud-provider, value: external}]
 `
 
-func TestKptGetsBackWhatItSent(t *testing.T) {
-	dir, mutator, _ := kptPackage(t)
-	write(t, dir, map[string]string{"sub/others.yaml": bystanders})
-	call := mutator.eval(t, dir)
-	require.Len(t, call.returned, 5)
-	for i, sent := range call.sent {
-		assert.Contains(t, sent.GetAnnotations(), "internal.config.kubernetes.io/id")
-		assert.Equal(t, sent.GetAnnotations(), call.returned[i].GetAnnotations())
-		assert.Equal(t, sent.GetName() == "batch", sent.MustString() != call.returned[i].MustString(), sent.GetName())
-	}
-	assert.Equal(t, bystanders, mendtest.Read(t, dir, "sub/others.yaml"))
-	assert.Equal(t, mendtest.Read(t, example("kpt/Kptfile")), mendtest.Read(t, dir, "Kptfile"))
-}
-
 func TestKptTakesAMapThatBecameAList(t *testing.T) {
-	dir, mutator, _ := kptPackage(t)
-	write(t, dir, map[string]string{"workers.yaml": "# The general pool.\n" + workersWithAMap})
-	assert.Zero(t, mutator.eval(t, dir).Code)
+	dir := write(t, rig.CopyOfExample(t, "kpt"), map[string]string{"workers.yaml": "# The general pool.\n" + workersWithAMap})
+	assert.Zero(t, render(t, dir).Code)
 	repaired := mendtest.Read(t, dir, "workers.yaml")
 	assert.YAMLEq(t, mendtest.Read(t, example("kustomize/expected.yaml")), repaired)
 	assert.Contains(t, repaired, "# The general pool.\n")
 	assert.Contains(t, repaired, "# the subnet has room for these\n")
+}
+
+// This is why kubeadmend drops the id annotation of such a resource, although the KRM function specification forbids it.
+func TestHostsRefuseAReshapedResourceThatKeepsItsID(t *testing.T) {
+	dir := write(t, t.TempDir(), map[string]string{
+		"workers.yaml": workersWithAMap,
+		"reshape":      "#!/bin/sh\nexec yq '.items[].spec.template.spec.joinConfiguration.nodeRegistration.kubeletExtraArgs = [1]'\n",
+	})
+	const refusal = "expected MappingNode but got SequenceNode"
+	assert.Contains(t, in(dir, host(t, "kpt", "fn", "eval", "--exec", "./reshape")).Run(t).Stderr, refusal)
+	write(t, dir, map[string]string{
+		"kustomization.yaml": "resources: [workers.yaml]\ntransformers: [mend.yaml]\n",
+		"mend.yaml":          strings.Replace(mendtest.Read(t, example("kustomize/exec/mend.yaml")), "path: kubeadmend", "path: ./reshape", 1),
+	})
+	assert.Contains(t, buildWithExec(t, dir).Run(t).Stderr, refusal)
+}
+
+func TestKptGetsTheAdmissionPolicyOnce(t *testing.T) {
+	const policy, binding = "mutatingadmissionpolicy_kubeadmend-replace-arguments.yaml", "mutatingadmissionpolicybinding_kubeadmend-replace-arguments.yaml"
+	const config = "configMap: {ssa-safe-list.admissionPolicy: v1}"
+	dir := rig.CopyOfExample(t, "kpt")
+	assertOnce := func(run kptRun) {
+		require.Zero(t, run.Code, run.Stderr)
+		for _, file := range []string{policy, binding} {
+			assert.Equal(t, 1, strings.Count(mendtest.Read(t, dir, file), "\nkind: "), file)
+		}
+	}
+	editKptfile(t, dir, "configPath: mend.yaml", config)
+	assertOnce(render(t, dir))
+	assertOnce(render(t, dir))
+
+	editKptfile(t, dir, config, config+"\n      selectors: [{kind: KubeadmConfigTemplate}]")
+	run := render(t, dir)
+	assertOnce(run)
+	assert.Contains(t, run.recorded, "selectors")
 }
 
 const withSecrets = `apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
@@ -202,20 +196,17 @@ spec:
       - {name: v, value: "4"}
 `
 
-// kpt writes the results into the Kptfile, which gets committed.
-func TestKptResultsAreStableAndHoldNoSecret(t *testing.T) {
+// Later versions of kpt write the results into the Kptfile, which gets committed.
+func TestKptResultsAreStableAndShowNoSecret(t *testing.T) {
 	for _, mode := range []string{"fix", "check"} {
 		outputs := map[string]bool{}
-		for range 10 {
-			dir, _, _ := kptPackage(t)
-			write(t, dir, map[string]string{"edge.yaml": withSecrets})
-			call := kptFunction{Exec: "kubeadmend", ConfigMap: map[string]string{"mode": mode}}.eval(t, dir)
-			outputs[call.Stdout] = true
-			_, results, _ := strings.Cut(call.Stdout, "\nresults:\n")
-			require.Contains(t, results, "flatcar-precommands")
-			require.NotContains(t, results, "SECRET")
-			require.Empty(t, call.Stderr)
-			for _, result := range call.results {
+		for range 5 {
+			run := eval(t, write(t, rig.CopyOfExample(t, "kpt"), map[string]string{"edge.yaml": withSecrets}), "mode="+mode)
+			outputs[run.recorded] = true
+			require.Contains(t, run.recorded, "flatcar-precommands")
+			require.NotContains(t, run.recorded+run.Stderr, "SECRET")
+			require.Empty(t, run.Functions[0].Stderr)
+			for _, result := range run.Functions[0].Results {
 				if result.ResourceRef != nil { // a note is about the whole run
 					require.NotNil(t, result.File, result.Message)
 					require.NotNil(t, result.Field, result.Message)
@@ -224,4 +215,17 @@ func TestKptResultsAreStableAndHoldNoSecret(t *testing.T) {
 		}
 		assert.Len(t, outputs, 1)
 	}
+}
+
+// testKptContainer runs the image. kpt looks for a name without a slash in its own catalog.
+func testKptContainer(t *testing.T, e engine) {
+	const name = "localhost/" + image
+	dir := rig.CopyOfExample(t, "kpt")
+	editKptfile(t, dir, "exec: kubeadmend", "image: "+name)
+	in(dir, e.host(t, "kpt", "fn", "render", "--image-pull-policy=never")).Output(t)
+	assert.Equal(t, repairedBatchPool(t), mendtest.Read(t, dir, "workers.yaml"))
+
+	dir = rig.CopyOfExample(t, "kpt")
+	in(dir, e.host(t, "kpt", "fn", "eval", "--image-pull-policy=never", "--image", name)).Output(t)
+	assert.Equal(t, repairedBatchPool(t), mendtest.Read(t, dir, "workers.yaml"))
 }

@@ -26,7 +26,7 @@ jobs:
       - name: Write SARIF
         if: ${{ !cancelled() }}
         run: kubeadmend check --format sarif cluster > kubeadmend.sarif || test $? = 1
-      - uses: github/codeql-action/upload-sarif@v3
+      - uses: github/codeql-action/upload-sarif@v4
         if: ${{ !cancelled() }}
         with:
           sarif_file: kubeadmend.sarif

@@ -1,0 +1,30 @@
+# The programs that the end-to-end tests build from source, and the checks that need them. The Makefile includes this file.
+
+KPT_VERSION := v1.0.0-beta.57
+APIDIFF_VERSION := v0.0.0-20261211212107-2c960c75c82f
+
+E2E_TOOLS := $(TOOLS)/kpt $(TOOLS)/ignition $(TOOLS)/apidiff
+
+.PHONY: e2e-argocd apidiff
+
+e2e: $(E2E_TOOLS)
+
+e2e-argocd: build $(KUSTOMIZE) $(TOOLS)/argocd-parts ## Test the Argo CD examples on Argo CD's own code (the first build is slow)
+	cd e2e && $(WITH_TOOLS) KUBEADMEND="$(CURDIR)/bin/kubeadmend" $(GO) test -count=1 -timeout 30m -tags argocd -run ArgoCD ./hosts
+
+apidiff: $(TOOLS)/apidiff ## Compare the exported Go API with the released commit's
+	cd e2e && $(WITH_TOOLS) $(GO) test -count=1 -run TestTheGoAPIIsCompatible ./released
+
+$(TOOLS)/kpt:
+	CGO_ENABLED=0 GOBIN="$(CURDIR)/$(TOOLS)" $(GO) install github.com/GoogleContainerTools/kpt@$(KPT_VERSION)
+
+# Flatcar's Ignition, at the version that Cluster API generates configs for. It needs cgo and libblkid's headers.
+$(TOOLS)/ignition:
+	cd e2e && $(GO) mod download github.com/flatcar/ignition && cd "$$($(GO) list -m -f '{{.Dir}}' github.com/flatcar/ignition)" && \
+		CGO_ENABLED=1 $(GO) build -mod=readonly -o "$(CURDIR)/$@" ./internal
+
+$(TOOLS)/argocd-parts: $(wildcard e2e/argocd/*)
+	CGO_ENABLED=0 $(GO) build -C e2e/argocd -o "$(CURDIR)/$@" .
+
+$(TOOLS)/apidiff:
+	GOBIN="$(CURDIR)/$(TOOLS)" $(GO) install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
