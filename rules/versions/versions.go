@@ -1,4 +1,4 @@
-// Package versions is the rule versions.
+// Package versions is the rule versions: what a Kubernetes release does not read, where component-flags does not say so.
 package versions
 
 import (
@@ -6,6 +6,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/kio"
 
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/engine"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
@@ -21,5 +22,26 @@ func New(Options) kio.Filter {
 	return engine.NewFilter(rule.Rule{
 		Name: "versions", Page: page,
 		Summary: "Finds API versions, gates and flags that a Kubernetes release does not read, and version skew.",
+		Codes: []string{
+			"removed-api", "too-new-api", "kubeadm-gate", "removed-flag", "removed-gate", "locked-gate", "too-new-name", "unknown-name",
+			"worker-too-new", "worker-too-old",
+		},
+		CheckText: checkText, CheckNode: checkNode,
 	})
+}
+
+func checkText(pass *rule.Pass) {
+	for _, document := range pass.Documents {
+		checkAPI(pass, document)
+		checkWorkers(pass, document)
+	}
+	for _, cluster := range pass.KindClusters {
+		checkKindNodes(pass, cluster)
+	}
+}
+
+func checkNode(pass *rule.Pass, node *effective.Node) {
+	checkKubeadmGates(pass, node)
+	checkEtcd(pass, node)
+	checkComponents(pass, node)
 }

@@ -1,0 +1,90 @@
+package versions
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/migrate"
+	"github.com/kubeadmend/kubeadmend/internal/rule"
+)
+
+// checkAPI compares a document's API version with those that the release's kubeadm reads (validateSupportedVersion, in
+// cmd/kubeadm/app/util/config/common.go). kind and Cluster API choose the version of their own documents.
+func checkAPI(pass *rule.Pass, document *locate.Document) {
+	if document.Group != locate.Group || document.Source != locate.KubeadmFile && document.Source != locate.FileContent {
+		return
+	}
+	// Nothing says that kubeadm is given a file that a spec writes.
+	finding := rule.Finding{At: document.Root.Get("apiVersion"), Severity: rule.ErrorIf(document.Source == locate.KubeadmFile)}
+	span, known := k8s.KubeadmAPI(document.API)
+	switch version := document.Version; {
+	case document.API == "v1":
+		finding.Code, finding.Message = "too-new-api", fmt.Sprintf("kubeadm up to 1.%d refuses its v1 API, which is experimental. Write v1beta4.", k8s.LastCovered)
+		// The kubeadm of the next release, which may read it, also installs this one.
+		if !version.Known() || version.Minor >= k8s.LastCovered {
+			finding.Severity = rule.Warning
+		}
+	case !known:
+		return
+	case span.RemovedBy(version.Minor):
+		finding.Code = "removed-api"
+		finding.Message = fmt.Sprintf("kubeadm 1.%d refuses this file: %s was removed in 1.%d.", version.Minor, document.API, span.Last+1)
+		offerMigration(pass, document, &finding)
+	case !version.Known() && span.Last != 0:
+		finding.Code, finding.Severity = "removed-api", rule.Warning
+		finding.Message = fmt.Sprintf("kubeadm 1.%d and later refuse %s, and the file does not say which version it is for.", span.Last+1, document.API)
+		offerMigration(pass, document, &finding)
+	case !version.Known() || version.Minor >= span.First:
+		return
+	case version.Minor+1 == span.First && version.Minor == document.OwnVersion.Minor:
+		return // kubeadm also installs the minor version before its own
+	default:
+		finding.Code = "too-new-api"
+		finding.Message = fmt.Sprintf("kubeadm reads %s only from 1.%d, so kubeadm 1.%d refuses this file. Use the API version of that release, or a later release.",
+			document.API, span.First, version.Minor)
+		if version.Minor+1 == span.First {
+			finding.Severity = rule.Warning
+		}
+	}
+	pass.Report(finding)
+}
+
+// offerMigration gives a finding the fix that converts its document, if every document of the file gets that fix too.
+func offerMigration(pass *rule.Pass, document *locate.Document, finding *rule.Finding) {
+	const command = ` Convert the file with "kubeadmend migrate --to v1beta4".`
+	// The documents of a file are fixed one by one, so each must decide from the file as it was.
+	file := pass.Index.KubeadmDocuments(pass.File)
+	if text := document.Root.Parent(); text != nil {
+		file, _ = text.Embedded()
+	}
+	if file == nil || document.Patch || document.Config.Others == nil || !k8s.KubeadmReads(migrate.V1beta4, document.Version) {
+		finding.Message += command
+		return
+	}
+	refused := true
+	for _, each := range file {
+		_, api, _ := strings.Cut(each.Get("apiVersion").Text(), "/")
+		if !migrate.OlderKubeadm(each) {
+			continue
+		}
+		if api != document.API { // the other document may have no finding
+			finding.Message += command
+			return
+		}
+		refused = migrate.RefusedForGood(api, document.OwnVersion)
+		switch conversion := migrate.Kubeadm(each, file, !refused); {
+		case len(conversion.Obstacles) > 0:
+			finding.Message += " It must be converted to v1beta4, but something in the file prevents that. " + conversion.Obstacles[0].Message
+			return
+		case conversion.NewDocument != nil:
+			finding.Message += command
+			return
+		}
+	}
+	finding.Fix = rule.Safe("convert it to v1beta4", migrate.Kubeadm(document.Root, file, !refused).Edits...)
+	if !refused {
+		finding.Fix.Unsafe, finding.Fix.Does = true, `convert it to v1beta4, which needs kubeadm 1.31 or later; "kubeadmend migrate --to v1beta4" does only that`
+	}
+}

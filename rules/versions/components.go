@@ -1,0 +1,143 @@
+package versions
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/rule"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+)
+
+// checkComponents judges kube-proxy in any version. It judges the other components only where component-flags does not:
+// with no version, and past the tables.
+func checkComponents(pass *rule.Pass, node *effective.Node) {
+	if node.Version.Known() && node.Version.Minor < k8s.FirstCovered || node.Container != nil && !node.Container.Official {
+		return
+	}
+	proxy := componentJudge{kubernetesJudge(pass, node, string(k8s.Proxy)), k8s.Proxy}
+	proxy.checkFlags()
+	proxy.checkGateMap(node.KubeProxy.Get("featureGates"))
+	if node.Version.Covered() {
+		return
+	}
+	for _, component := range k8s.Versioned() {
+		componentJudge{kubernetesJudge(pass, node, string(component)), component}.checkFlags()
+	}
+	componentJudge{kubernetesJudge(pass, node, "Kubernetes"), k8s.Kubelet}.checkGateMap(effective.Written(node.FeatureGates))
+	componentJudge{kubernetesJudge(pass, node, string(k8s.Kubelet)), k8s.Kubelet}.checkGateMap(node.Kubelet.Get("featureGates"))
+}
+
+type componentJudge struct {
+	judge
+	component k8s.Component
+}
+
+// gateSetting is one feature gate with its value, from a flag or from a map.
+type gateSetting struct {
+	name   string
+	on     bool
+	isBool bool
+	at     *tree.Node
+	offset int
+	remove []tree.Edit
+}
+
+func (j componentJudge) checkFlags() {
+	flags := j.node.Flags(j.component)
+	if len(flags.Args) == 0 {
+		return
+	}
+	var gates []gateSetting
+	certain := flags.Get("emulated-version").Last() == nil // which unlocks gates
+	for _, arg := range flags.Args {
+		if arg.HasValue() && arg.Flag != "" {
+			j.checkFlag(arg)
+		}
+		switch {
+		case arg.Flag != "feature-gates":
+		case !arg.Literal() || strings.ContainsAny(arg.Value, `"'\`): // the kubelet's unit may take quotes away
+			certain = false
+		default:
+			for _, part := range arg.Parts() {
+				if name, value, hasValue := strings.Cut(part.Text, "="); hasValue { // component-flags reports the others
+					on, err := strconv.ParseBool(strings.TrimSpace(value))
+					name = strings.TrimPrefix(strings.TrimSpace(name), "kube:")
+					gates = append(gates, gateSetting{name, on, err == nil, part.Node, part.Offset, part.Remove()})
+				}
+			}
+		}
+	}
+	// kube-proxy's config file replaces the gates of its flag (Complete, in cmd/kube-proxy/app/options.go).
+	if j.component != k8s.Proxy || flags.Get("config").Last() == nil {
+		j.checkGates(gates, certain)
+	}
+}
+
+func (j componentJudge) checkFlag(arg *args.Arg) {
+	var finding rule.Finding
+	switch history, known := j.component.History(arg.Flag); {
+	case known:
+		finding = j.name(flagNoun, arg.Flag, history.Span)
+		if history.RemovedBy(j.minor) && arg.Literal() && history.Dispensable(arg.Value) {
+			finding.Fix = j.fix(arg.Node, history.Span, "delete it", arg.Remove()...)
+		} else if history.RemovedBy(j.minor) {
+			finding.Message += " Your value may have an effect. Make sure that nothing depends on it, and delete it."
+		}
+	case j.component != k8s.Proxy && k8s.IsKubeletField(arg.Flag): // component-flags reports it in any version
+	default:
+		finding = j.unknownName(flagNoun, arg.Flag, j.component.NearestFlag(arg.Flag, 0))
+	}
+	finding.At, finding.Offset = arg.NameHolder(), arg.Offset
+	j.report(finding)
+}
+
+// unknownName leaves a near miss to component-flags, which reports that when there is no version.
+func (j componentJudge) unknownName(noun, name string, near k8s.Near) rule.Finding {
+	if near.Typo && !j.known && j.component != k8s.Proxy {
+		return rule.Finding{}
+	}
+	return j.unknown(noun, name, near)
+}
+
+func (j componentJudge) checkGateMap(value *effective.Value) {
+	var gates []gateSetting
+	for _, entry := range value.Entries() {
+		// kind also writes its own featureGates into the kubelet's, and those are judged once.
+		if key := entry.Key(); !entry.Unset() && key.Scalar() && !key.Placeholder() && j.pass.Once(key) {
+			on, isBool := tree.BoolWord(entry.Text())
+			gates = append(gates, gateSetting{strings.TrimPrefix(entry.Name(), "kube:"), on, isBool, key, 0, []tree.Edit{entry.Remove()}})
+		}
+	}
+	j.checkGates(gates, true)
+}
+
+// checkGates judges all the gates that one place gives the component. certain says that a lock applies to them.
+func (j componentJudge) checkGates(settings []gateSetting, certain bool) {
+	last, differs := map[string]int{}, map[string]bool{}
+	for i, s := range settings {
+		earlier, again := last[s.name]
+		last[s.name], differs[s.name] = i, differs[s.name] || !s.isBool || again && settings[earlier].on != s.on
+	}
+	for i, s := range settings {
+		gate, known := k8s.LookupGate(s.name)
+		finding := j.name(gateNoun, s.name, gate.Span)
+		switch {
+		case !known:
+			finding = j.unknownName(gateNoun, s.name, k8s.NearestGate(s.name, 0))
+		case gate.LockedBy(j.minor) && !gate.RemovedBy(j.minor) && s.isBool && s.on != gate.LockedValue && last[s.name] == i && certain:
+			finding = rule.Finding{
+				Code: "locked-gate", Severity: rule.ErrorIf(j.known),
+				Message: fmt.Sprintf("%s exits on %s=%t: the gate is locked to %t from 1.%d.%s If you can accept that value, delete it.",
+					j.subject(), s.name, s.on, gate.LockedValue, gate.LockedFrom, j.assumption()),
+			}
+		}
+		if finding.At, finding.Offset = s.at, s.offset; gate.RemovedBy(j.minor) {
+			j.offerGateDeletion(&finding, gate, !differs[s.name] && s.on == gate.LockedValue, s.remove...)
+		}
+		j.report(finding)
+	}
+}

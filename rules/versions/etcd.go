@@ -1,0 +1,79 @@
+package versions
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/rule"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+)
+
+// etcdGates has the feature gates that replace flags of etcd, from server/features/etcd_gate.go in 3.6.
+var etcdGates = map[string]string{
+	"experimental-compact-hash-check-enabled":        "CompactHashCheck",
+	"experimental-enable-lease-checkpoint":           "LeaseCheckpoint",
+	"experimental-enable-lease-checkpoint-persist":   "LeaseCheckpointPersist",
+	"experimental-initial-corrupt-check":             "InitialCorruptCheck",
+	"experimental-stop-grpc-service-on-defrag":       "StopGRPCServiceOnDefrag",
+	"experimental-txn-mode-write-with-shared-buffer": "TxnModeWriteWithSharedBuffer",
+}
+
+func checkEtcd(pass *rule.Pass, node *effective.Node) {
+	flags := node.Flags(k8s.Etcd)
+	if len(flags.Args) == 0 {
+		return
+	}
+	j, ok := etcdJudge(pass, node)
+	if !ok {
+		return
+	}
+	for _, arg := range flags.Args {
+		if !arg.HasValue() || arg.Flag == "" {
+			continue
+		}
+		flag, known := k8s.LookupEtcdFlag(arg.Flag)
+		finding := j.name(flagNoun, arg.Flag, flag.Span)
+		successor, _ := k8s.LookupEtcdFlag(strings.TrimPrefix(arg.Flag, "experimental-"))
+		switch {
+		case !known:
+			finding = j.unknown(flagNoun, arg.Flag, k8s.NearestEtcdFlag(arg.Flag, min(j.minor, j.last)))
+		case !flag.RemovedBy(j.minor):
+		case etcdGates[arg.Flag] != "":
+			finding.Message += fmt.Sprintf(" From etcd 3.6, set %s in its feature-gates flag instead.", etcdGates[arg.Flag])
+		case successor.Name != "" && successor.Has(j.minor) && flags.Get(successor.Name).Last() == nil && len(flags.Get(arg.Flag).Args) == 1:
+			finding.Fix = j.fix(arg.Node, flag.Span, "rename it to "+args.Quote(successor.Name), arg.Rename(successor.Name)...)
+		default:
+			finding.Message += " Make sure that nothing depends on it, and delete it."
+		}
+		finding.At, finding.Offset = arg.NameHolder(), arg.Offset
+		j.report(finding)
+	}
+}
+
+// etcdJudge finds the version of a node's etcd: that of its image's tag, or else the one that its kubeadm installs. It
+// reports false for a version that is older than the tables, or a tag that tells none.
+func etcdJudge(pass *rule.Pass, node *effective.Node) (judge, bool) {
+	installed := func(version k8s.Version) int { return k8s.DefaultEtcd(min(version.Minor, k8s.LastCovered)) }
+	j := judge{pass: pass, node: node, program: "etcd", major: 3, first: k8s.DefaultEtcd(k8s.FirstCovered), last: k8s.DefaultEtcd(k8s.LastCovered)}
+	switch tag := node.Section(k8s.Etcd).Get("imageTag"); {
+	case node.Container != nil:
+		image, _, _ := strings.Cut(node.Container.Node.Get("image").Text(), "@")
+		if tag, official := strings.CutPrefix(path.Base(image), "etcd:"); official {
+			j.minor, j.known = k8s.ParseEtcdTag(tag), true
+		}
+		j.own = func(*tree.Node) int { return j.minor }
+	case tag.Set() && (tag.Unknown() || tag.Text() != ""):
+		j.minor, j.known = k8s.ParseEtcdTag(tag.Text()), true
+		j.own = func(*tree.Node) int { return j.minor }
+	default:
+		if j.minor, j.known, j.unless = j.last, node.Version.Known(), tag.Doubt().Unlikely(); j.known {
+			j.minor = installed(node.Version)
+		}
+		j.own = func(at *tree.Node) int { return installed(node.VersionsAt(at).OwnVersion) }
+	}
+	return j, j.minor >= j.first
+}

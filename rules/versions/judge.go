@@ -1,0 +1,127 @@
+package versions
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/rule"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+)
+
+// judge compares the names that one program gets with one of its releases.
+type judge struct {
+	pass    *rule.Pass
+	node    *effective.Node
+	program string
+	// major and minor are the release. If known is not set, it is the newest in the tables, and nothing is an error.
+	major, minor int
+	known        bool
+	// first and last are the minor versions that the tables cover.
+	first, last int
+	// own returns the lowest minor version that gets a value today, or 0.
+	own    func(at *tree.Node) int
+	unless effective.Doubt
+}
+
+func kubernetesJudge(pass *rule.Pass, node *effective.Node, program string) judge {
+	return judge{
+		pass: pass, node: node, program: program,
+		major: 1, minor: cmp.Or(node.Version.Minor, k8s.LastCovered), known: node.Version.Known(), first: k8s.FirstCovered, last: k8s.LastCovered,
+		own: func(at *tree.Node) int { return node.VersionsAt(at).OwnVersion.Minor },
+	}
+}
+
+func (j judge) release(minor int) string { return fmt.Sprintf("%d.%d", j.major, minor) }
+
+func (j judge) subject() string { return j.program + " " + j.release(j.minor) }
+
+// assumption returns the sentence that says why the newest release was taken, or "".
+func (j judge) assumption() string {
+	if j.known {
+		return ""
+	}
+	return " The version in use is not known; give it with --kubernetes-version."
+}
+
+// report drops a finding without a message, and a guess about a ClusterClass patch that tests the version itself.
+func (j judge) report(finding rule.Finding) {
+	if finding.Message == "" {
+		return
+	}
+	for node := finding.At.Written(); node != nil && !j.known; node = node.Parent() {
+		if strings.Contains(strings.ToLower(node.Get("enabledIf").Text()), "version") {
+			return
+		}
+	}
+	finding.Unless = j.unless
+	j.pass.Report(finding)
+}
+
+// name judges a flag or feature gate that has a span in the tables.
+func (j judge) name(noun, name string, span k8s.Span) rule.Finding {
+	switch {
+	case span.RemovedBy(j.minor):
+		return rule.Finding{
+			Code: map[string]string{flagNoun: "removed-flag", gateNoun: "removed-gate"}[noun], Severity: rule.ErrorIf(j.known),
+			Message: fmt.Sprintf("%s exits on the %s %s, which was removed in %s.%s", j.subject(), noun, args.Quote(name), j.release(span.Last+1), j.assumption()),
+		}
+	case j.minor < span.First: // a patch release may have brought it early
+		return rule.Finding{
+			Code: "too-new-name", Severity: rule.Warning,
+			Message: fmt.Sprintf("The %s %s came with %s, so %s probably exits on it. Delete it, or upgrade first.", noun, args.Quote(name), j.release(span.First), j.subject()),
+		}
+	}
+	return rule.Finding{}
+}
+
+// unknown judges a flag or feature gate that the tables lack.
+func (j judge) unknown(noun, name string, near k8s.Near) rule.Finding {
+	advice := fmt.Sprintf(" Unless it is newer than that, or your release is older than %s, delete it.", j.release(j.first))
+	if j.known {
+		advice = " Unless it is newer than that, delete it."
+	}
+	return rule.Finding{
+		Code: "unknown-name", Severity: rule.Warning,
+		Message: fmt.Sprintf("No %s from %s to %s has the %s %s, and it exits on one that it does not have.%s",
+			j.program, j.release(j.first), j.release(j.last), noun, args.Quote(name), cmp.Or(didYouMean(near), advice)),
+	}
+}
+
+const (
+	flagNoun = "flag"
+	gateNoun = "feature gate"
+)
+
+func didYouMean(near k8s.Near) string {
+	if !near.Typo {
+		return ""
+	}
+	return " Did you mean " + args.Quote(near.Name) + "?"
+}
+
+// fix returns a fix for a removed name. It is safe only where nothing can be running on that name.
+func (j judge) fix(at *tree.Node, span k8s.Span, does string, edits ...tree.Edit) *rule.Fix {
+	switch {
+	case !span.RemovedBy(j.own(at)):
+		return rule.Unsafe(does+" when you upgrade to "+j.program+" "+j.release(span.Last+1), edits...)
+	case j.node.Fragment:
+		return rule.Unsafe(does+" in this patch, which uncovers whatever the base sets", edits...)
+	}
+	return rule.Safe(does, edits...)
+}
+
+// offerGateDeletion completes the finding on a removed gate.
+func (j judge) offerGateDeletion(finding *rule.Finding, gate k8s.Gate, hasLockedValue bool, edits ...tree.Edit) {
+	switch {
+	case gate.LockedFrom == 0:
+		finding.Message += " It was never locked, so its feature may be gone too. Make sure that nothing depends on it, and delete it."
+	case !hasLockedValue:
+		finding.Message += fmt.Sprintf(" It is now always %t. If you can accept that, delete it.", gate.LockedValue)
+	default:
+		finding.Fix = j.fix(finding.At, gate.Span, "delete it", edits...)
+	}
+}
