@@ -65,7 +65,7 @@ func (r *Repo) Overlays() []*Overlay {
 }
 
 func (o *Overlay) isLargeList() bool {
-	if o.top.err != nil || !o.top.onlyLists() || o.refusal() != nil && o.refusal().Cycle {
+	if o.top.err != nil || !o.top.onlyLists() || o.HasCycle() {
 		return false
 	}
 	return o.size(func(file *source) int { return 1 + bytes.Count(file.data, []byte("\n---")) }) > largeList
@@ -156,6 +156,12 @@ func (o *Overlay) Bases() []string {
 	return dirs
 }
 
+// File returns the path of the overlay's own kustomization file.
+func (o *Overlay) File() string { return o.top.source.path }
+
+// HasCycle reports whether the overlay's kustomizations list each other in a circle.
+func (o *Overlay) HasCycle() bool { return o.refusal() != nil && o.refusal().Cycle }
+
 // RunsKubeadmend reports whether the overlay, or something that it uses, lists kubeadmend under transformers.
 // Builds leave that transformer out.
 func (o *Overlay) RunsKubeadmend() bool {
@@ -198,7 +204,7 @@ func (o *Overlay) check() *Error {
 
 func (o *Overlay) failure(reason string) *Error {
 	err := &Error{Reason: reason}
-	err.File = o.top.source.path
+	err.File = o.File()
 	return err
 }
 
@@ -223,3 +229,6 @@ func (o *Overlay) size(documentsIn func(*source) int) int {
 	}
 	return size(o.top)
 }
+
+// Read returns the contents of one of the overlay's files.
+func (o *Overlay) Read(path string) []byte { return o.repo.file(path).data }

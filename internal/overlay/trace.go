@@ -7,6 +7,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 )
 
 // Trace tells where the nodes of one tree from Resource.Node were written.
@@ -135,4 +136,23 @@ func (b *Build) trace() {
 			}
 		}
 	})
+}
+
+// Comments returns the comments that apply at a position in one of the overlay's files, which kustomize has dropped:
+// those of its document or, for a kustomization with its inline patches, the whole text.
+func (o *Overlay) Comments(at tree.Position) string {
+	if o.Files[at.File] == 0 {
+		return ""
+	}
+	file := o.repo.file(at.File)
+	if o.Files[at.File] >= Settings {
+		return string(file.data)
+	}
+	for i, root := range slices.Backward(file.documents()) {
+		if root.Line <= at.Line {
+			document := file.text.Documents[i]
+			return strings.Join(append(yamledit.Comments(root), document.HeadComment, document.FootComment), "\n")
+		}
+	}
+	return ""
 }

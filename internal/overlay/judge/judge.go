@@ -1,0 +1,163 @@
+// Package judge runs the rules on files together with the kustomizations that use them. It reports each fault once,
+// where it is written, and holds back the fixes that would change what an overlay means.
+//
+// The files are checked alone, as they would be without kustomize, and only that run edits them. Each build is checked
+// and repaired in memory. Its findings confirm, correct or add to those on the files (findings.go), and its repaired
+// form is what a fix must leave unchanged (guard.go).
+package judge
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/input"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/overlay"
+	"github.com/kubeadmend/kubeadmend/internal/rule"
+)
+
+// maxNotes is how many kustomizations that were not built get a note each.
+const maxNotes = 10
+
+type judge struct {
+	*scope
+	driver *engine.Driver
+	repo   *overlay.Repo
+
+	builds   []*build
+	usedBy   map[string][]*build // by the path of a file
+	findings findings
+	// unconfirmed has the fixes of faults that the files show, but that no build has.
+	unconfirmed map[engine.FixID]bool
+
+	mutex    sync.Mutex
+	relevant map[string]bool // by the path of a file
+}
+
+// Run is Driver.Run for files that were loaded from the paths. The set keeps the edits even in check mode.
+func Run(driver *engine.Driver, set *input.Set, paths []string) (engine.Report, error) {
+	j := &judge{
+		scope: newScope(set, paths), driver: driver, usedBy: map[string][]*build{},
+		unconfirmed: map[engine.FixID]bool{}, relevant: map[string]bool{},
+	}
+	j.repo = overlay.OnDisk(j.given...)
+	overlays := slices.DeleteFunc(j.repo.Overlays(), func(o *overlay.Overlay) bool { return !usesAny(o, j.isNamed) })
+	if len(overlays) == 0 {
+		return driver.Run(set)
+	}
+	// The first run tells which files are relevant.
+	if _, err := j.runOnFiles(nil); err != nil {
+		return engine.Report{}, err
+	}
+	j.build(slices.DeleteFunc(overlays, func(o *overlay.Overlay) bool { return !usesAny(o, j.isRelevantIn(o)) && !o.HasCycle() }))
+	report, err := j.guard()
+	if err != nil {
+		return engine.Report{}, err
+	}
+	j.addFindings(&report)
+	j.addSummaries(&report)
+	for i := range report.Results {
+		if result := &report.Results[i]; driver.Check && result.Outcome == engine.Fixed {
+			result.Outcome = engine.Fixable
+		}
+	}
+	report.Sort()
+	driver.Conclude(&report)
+	return report, nil
+}
+
+func usesAny(o *overlay.Overlay, match func(path string) bool) bool {
+	for path := range o.Files {
+		if match(path) {
+			return true
+		}
+	}
+	return false
+}
+
+// isRelevantIn returns a test for whether one of an overlay's files has anything for the rules.
+func (j *judge) isRelevantIn(o *overlay.Overlay) func(path string) bool {
+	return func(path string) bool {
+		if _, known := j.relevant[path]; !known {
+			text := o.Read(path)
+			j.relevant[path] = locate.MayConcern(text) && locate.LooksOwn(text)
+		}
+		return j.relevant[path]
+	}
+}
+
+func (j *judge) build(overlays []*overlay.Overlay) {
+	j.builds = j.repair(overlays, true)
+	for _, b := range j.builds {
+		b.name, b.excluded = j.overlayName(b.Dir), j.set.Excluded(b.Dir) || j.set.Excluded(b.File())
+		for path := range b.Files {
+			j.usedBy[path] = append(j.usedBy[path], b)
+		}
+		if b.judges() {
+			j.collect(b)
+		}
+	}
+}
+
+// isBuilt reports whether a file is a resource or a patch in a build that is judged, and that accept accepts.
+func (j *judge) isBuilt(path string, accept func(*build) bool) bool {
+	return slices.ContainsFunc(j.usedBy[path], func(b *build) bool { return b.judges() && b.Files[path] != overlay.Data && accept(b) })
+}
+
+// runOnFiles runs the rules on the files alone, and keeps the edits.
+func (j *judge) runOnFiles(hold engine.Hold) (engine.Report, error) {
+	driver := *j.driver
+	driver.Check, driver.Hold = false, hold
+	return driver.Run(files{j.set, j})
+}
+
+// files is the input, with an eye on what the rules make of each document.
+type files struct {
+	*input.Set
+	judge *judge
+}
+
+func (f files) Edit(keep bool, mend func(engine.Document) (engine.Report, error)) (engine.Report, error) {
+	return f.Set.Edit(keep, func(document engine.Document) (engine.Report, error) {
+		report, err := mend(document)
+		if !report.Found.Empty() || len(report.Results) > 0 {
+			f.judge.mutex.Lock()
+			f.judge.relevant[document.File] = true
+			f.judge.mutex.Unlock()
+		}
+		if f.judge.isBuilt(document.File, func(*build) bool { return true }) {
+			report.NotJudged = nil // an overlay may supply what is missing here, and its build says if not
+		}
+		return report, err
+	})
+}
+
+// addSummaries says what was built, and what was not.
+func (j *judge) addSummaries(report *engine.Report) {
+	failed, cycles := 0, map[string]bool{}
+	for _, b := range j.builds {
+		if b.judges() && !b.report.Found.Empty() {
+			report.Merge(engine.Report{Notes: b.report.Notes, NotJudged: b.report.NotJudged, Found: engine.Inventory{Overlays: 1}})
+		}
+		if b.Err == nil {
+			continue
+		}
+		if failed++; failed <= maxNotes {
+			report.Notes = append(report.Notes, fmt.Sprintf("%s was not built: %s. The files that it uses get no in-place fix. "+
+				`To check what it builds, pipe the output of "kustomize build" to "kubeadmend check -".`, b.name, b.Err.Describe(j.show)))
+		}
+		if at := b.Err.Position; b.Err.Cycle && !cycles[b.Err.Error()] && j.reports(b, at.File) && usesAny(b.Overlay, j.isRelevantIn(b.Overlay)) {
+			cycles[b.Err.Error()], at.File = true, j.show(at.File)
+			report.Results = append(report.Results, engine.Result{
+				Rule: engine.Input, Code: "kustomization-cycle", Severity: rule.Error, Position: at,
+				Problem:    "This entry leads back to its own kustomization, and kustomize refuses to build a cycle. Remove one of the entries that form it.",
+				NotEnabled: !j.driver.Enabled(engine.Input, "kustomization-cycle", true),
+			})
+		}
+	}
+	if failed > maxNotes {
+		report.Notes = append(report.Notes, fmt.Sprintf("%d more overlays were not built.", failed-maxNotes))
+	}
+}
