@@ -136,11 +136,18 @@ func (f files) Edit(keep bool, mend func(engine.Document) (engine.Report, error)
 
 // addSummaries says what was built, and what was not.
 func (j *judge) addSummaries(report *engine.Report) {
-	failed, cycles := 0, map[string]bool{}
+	var built engine.Report
 	for _, b := range j.builds {
 		if b.judges() && !b.report.Found.Empty() {
-			report.Merge(engine.Report{Notes: b.report.Notes, NotJudged: b.report.NotJudged, Found: engine.Inventory{Overlays: 1}})
+			report.Merge(engine.Report{Notes: b.report.Notes, Found: engine.Inventory{Overlays: 1}})
+			built.Merge(engine.Report{NotJudged: b.report.NotJudged})
 		}
+	}
+	for why, count := range built.NotJudged {
+		report.Skip(why, max(0, count-report.NotJudged[why])) // a generator's file is counted on both sides
+	}
+	failed, cycles := 0, map[string]bool{}
+	for _, b := range j.builds {
 		if b.Err == nil {
 			continue
 		}
