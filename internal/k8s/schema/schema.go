@@ -58,6 +58,7 @@ const (
 	Enum     Constraint = "enum"
 	Pattern  Constraint = "pattern"
 	Keys     Constraint = "keys"   // no two items of a list may agree in all of these fields
+	Open     Constraint = "open"   // the table lists only some of the object's fields
 	OneOf    Constraint = "one-of" // an object must have exactly one of these fields
 )
 
@@ -135,3 +136,6 @@ func LastKubernetes() int { return object("RELEASES").Field("kubernetes").Last }
 
 // LastClusterAPI returns the newest minor release of Cluster API in the table.
 func LastClusterAPI() int { return object("RELEASES").Field("cluster-api").Last }
+
+// KindRelease is the release of kind that the table is generated from.
+const KindRelease = "v0.33.0"

@@ -73,7 +73,7 @@ func parseField(cells []string) *Field {
 			limit.Values = strings.Split(value, "|")
 		case Pattern:
 			limit.Regexp = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(value) })
-		case Required:
+		case Required, Open:
 		}
 		field.Limits = append(field.Limits, limit)
 	}

@@ -38,13 +38,25 @@ type openAPI struct {
 	Preserve    bool                    `json:"x-kubernetes-preserve-unknown-fields"`
 	Keys        []string                `json:"x-kubernetes-list-map-keys"`
 	Validations []struct{ Rule string } `json:"x-kubernetes-validations"`
+
+	open bool // see keepOnly
 }
 
-// addCRDs adds the four kubeadm kinds of one Cluster API release.
+// judgedParts lists what is kept of the kinds in Cluster API's core group.
+var judgedParts = map[string][]string{
+	"Cluster":      {"spec.clusterNetwork", "spec.topology.variables", "spec.topology.version"},
+	"ClusterClass": {"spec.patches"},
+}
+
+// addCRDs adds the four kubeadm kinds of one Cluster API release, and the judged parts of its other kinds.
 func addCRDs(documents map[string]*node, dir string, types *goTypes, minor int) error {
 	files, err := filepath.Glob(filepath.Join(dir, "*", "kubeadm", "config", "crd", "bases", "*.yaml"))
 	if len(files) == 0 {
 		return fmt.Errorf("no CRD was found in %s: %w", dir, cmp.Or(err, os.ErrNotExist))
+	}
+	for _, core := range []string{dir, filepath.Join(dir, "core")} { // the folder moved in v1.14
+		found, _ := filepath.Glob(filepath.Join(core, "config", "crd", "bases", "cluster.x-k8s.io_cluster*.yaml"))
+		files = append(files, found...)
 	}
 	for _, file := range files {
 		text, err := os.ReadFile(file)
@@ -61,8 +73,12 @@ func addCRDs(documents map[string]*node, dir string, types *goTypes, minor int) 
 			}
 			// The API server drops the status of what a user applies, and has its own schema for the metadata.
 			version.Schema.OpenAPIV3Schema.Properties["status"] = &openAPI{Preserve: true}
+			parts := judgedParts[definition.Spec.Names.Kind]
+			if parts != nil {
+				version.Schema.OpenAPIV3Schema.keepOnly(parts)
+			}
 			root, err := version.Schema.OpenAPIV3Schema.node()
-			if err == nil {
+			if err == nil && parts == nil {
 				root.fields["metadata"], err = types.kind("k8s.io/apimachinery/pkg/apis/meta/v1", "ObjectMeta")
 			}
 			if err != nil {
@@ -73,6 +89,38 @@ func addCRDs(documents map[string]*node, dir string, types *goTypes, minor int) 
 		}
 	}
 	return nil
+}
+
+// keepOnly reduces an object to the names and types of the fields at these paths. It may have other fields.
+func (s *openAPI) keepOnly(paths []string) {
+	*s = openAPI{Type: s.Type, Properties: s.Properties, open: true}
+	for name, property := range s.Properties {
+		var below []string
+		for _, path := range paths {
+			if rest, found := strings.CutPrefix(path, name+"."); found {
+				below = append(below, rest)
+			}
+		}
+		switch {
+		case slices.Contains(paths, name):
+			property.dropLimits()
+		case below != nil:
+			property.keepOnly(below)
+		default:
+			delete(s.Properties, name)
+		}
+	}
+}
+
+func (s *openAPI) dropLimits() {
+	if s == nil {
+		return
+	}
+	*s = openAPI{Type: s.Type, Format: s.Format, Properties: s.Properties, Items: s.Items, AdditionalProperties: s.AdditionalProperties, Preserve: s.Preserve}
+	s.Items.dropLimits()
+	for _, property := range s.Properties {
+		property.dropLimits()
+	}
 }
 
 func (s *openAPI) typ() string {
@@ -97,9 +145,12 @@ func (s *openAPI) node() (n *node, err error) {
 		"min": string(cmp.Or(s.MinLength, s.MinItems, s.MinProperties, s.Minimum)), "max": string(cmp.Or(s.MaxLength, s.MaxItems, s.Maximum)),
 		"enum": strings.Join(s.Enum, "|"), "pattern": s.Pattern, "keys": strings.Join(s.Keys, "|"),
 	} {
-		if value != "" {
+		if value != "" && (value != "0" || s.Type == "integer") { // a least size of 0 is no limit
 			n.limits[name] = limit{value: value}
 		}
+	}
+	if s.open {
+		n.limits["open"] = limit{value: "true"}
 	}
 	for _, validation := range s.Validations {
 		if err := n.addRule(validation.Rule); err != nil {

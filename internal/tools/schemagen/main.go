@@ -22,8 +22,9 @@ import (
 
 const (
 	output       = "internal/k8s/schema/fields.tsv"
-	kindVersion  = "v0.33.0"
 	kubeadmTypes = "k8s.io/kubernetes/cmd/kubeadm/app/apis/kubeadm/"
+	// Earlier releases have drafts of the types of kubeadm's v1beta4, but do not read it.
+	v1beta4From  = 31
 	kubeadmKinds = "InitConfiguration ClusterConfiguration JoinConfiguration ResetConfiguration UpgradeConfiguration"
 	serverTypes  = "k8s.io/apiserver/pkg/apis/apiserver/"
 	serverKinds  = "AdmissionConfiguration AuthenticationConfiguration AuthorizationConfiguration EncryptionConfiguration TracingConfiguration"
@@ -87,6 +88,9 @@ func run(last int) error {
 func addGoKinds(documents map[string]*node, types *goTypes, minor int) error {
 	for _, source := range sources {
 		for version := range strings.FieldsSeq(source.versions) {
+			if source.prefix+version == kubeadmTypes+"v1beta4" && minor < v1beta4From {
+				continue
+			}
 			for kind := range strings.FieldsSeq(source.kinds) {
 				root, err := types.kind(source.prefix+version, kind)
 				if err != nil {

@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+
+	"github.com/kubeadmend/kubeadmend/internal/k8s/schema"
 )
 
 // modules finds upstream's source with the go command.
@@ -21,7 +23,7 @@ func (m *modules) forKubernetes(module string, minor int) (string, error) {
 	prefix := fmt.Sprintf("v0.%d.", minor)
 	switch module {
 	case "sigs.k8s.io/kind":
-		return m.download(module, kindVersion)
+		return m.download(module, schema.KindRelease)
 	case "k8s.io/kubernetes":
 		prefix = fmt.Sprintf("v1.%d.", minor)
 	}

@@ -84,7 +84,8 @@ func format(documents map[string]*node, lastKubernetes, lastClusterAPI int) stri
 	}}
 	for _, name := range slices.Sorted(maps.Keys(documents)) {
 		kind := name[strings.LastIndexByte(name, '/')+1:]
-		w.rows = append(w.rows, fmt.Sprintf("KINDS\t%s\t%s\t-\t-\t-", name, w.typeName(documents[name], strings.ToLower(kind[:1])+kind[1:])))
+		typeName := w.typeName(documents[name], strings.ToLower(kind[:1])+kind[1:])
+		w.rows = append(w.rows, fmt.Sprintf("KINDS\t%s\t%s\t-\t-\t%s", name, typeName, formatLimits(documents[name].limits)))
 	}
 	slices.Sort(w.rows)
 	return "object\tfield\ttype\tfirst\tlast\tlimits\n" + strings.Join(w.rows, "\n") + "\n"

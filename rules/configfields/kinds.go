@@ -1,0 +1,145 @@
+package configfields
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/k8s/schema"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/rule"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
+)
+
+var (
+	wellFormedVersion = regexp.MustCompile(`^v\d((alpha|beta)\d)?$`)
+	// unchecked matches the real API versions that the table lacks. The rule versions reports those of kubeadm.
+	unchecked = regexp.MustCompile(`^(kubeadm\.k8s\.io/v1(alpha[123]|beta[12])|(\w+\.)?cluster\.x-k8s\.io/v1alpha[234]|(apiserver|cluster|kind\.sigs)\.k8s\.io/.*)$`)
+)
+
+// runTogether reports whether two documents lack the separator between them, which is reported as an input problem.
+func runTogether(root *tree.Node) bool {
+	count, content := 0, root.Raw().Content
+	for i := 0; i < len(content); i += 2 {
+		if content[i].Value == "apiVersion" {
+			count++
+		}
+	}
+	return count > 1
+}
+
+// checkSyntax reports a file that names a known kind, but is not YAML.
+func checkSyntax(document *locate.Document) []rule.Finding {
+	if document.Root.Placeholder() {
+		return nil
+	}
+	detail := ""
+	if syntax := (*yamledit.Error)(nil); errors.As(document.Err, &syntax) {
+		detail = fmt.Sprintf(" (on its line %d: %s)", syntax.Line, syntax.Message)
+	}
+	return []rule.Finding{{
+		Code: "invalid-yaml", Severity: rule.Error, At: document.Root,
+		Message: fmt.Sprintf("The content of %s is not valid YAML%s, so the program that reads it fails. Correct the syntax.", args.Quote(document.FilePath), detail),
+	}}
+}
+
+// checkType reports a document that is not of a known kind and API version, but was meant to be.
+func checkType(document *locate.Document) []rule.Finding {
+	root := document.Root
+	apiVersion, kind := typeKey(root, "apiVersion"), typeKey(root, "kind")
+	if apiVersion.Placeholder() || kind.Placeholder() || isStandIn(apiVersion) || unchecked.MatchString(apiVersion.Text()) {
+		return nil
+	}
+	meant, found := meantKind(root, apiVersion.Text(), kind.Text())
+	if !found {
+		return nil
+	}
+	r := readerOf(meant)
+	consequence := r.refuses
+	if r.kubeadmFile && document.FilePath == "" {
+		consequence = "kubeadm ignores the whole document or refuses the file"
+	}
+	finding := func(code string, certain bool, at *tree.Node, format string, a ...any) []rule.Finding {
+		return []rule.Finding{{Code: code, Severity: rule.ErrorIf(certain), At: at, Message: fmt.Sprintf(format, a...)}}
+	}
+	group, version, _ := strings.Cut(apiVersion.Text(), "/")
+	switch {
+	case document.Patch && (kind.Unset() || apiVersion.Unset()):
+	case kind.Unset():
+		return finding("unknown-kind", true, apiVersion, "The document has no kind, so %s. Add \"kind: %s\".", consequence, meant.Name)
+	case apiVersion.Unset():
+		// A patch for kind or for kubeadm that is kept in a file of its own needs none.
+		return finding("unknown-api-version", !r.kubeadmFile, kind, "The document has no apiVersion, so %s. Add \"apiVersion: %s\".", consequence, meant.APIVersion())
+	case kind.Text() != meant.Name:
+		return finding("unknown-kind", true, kind, "%s is not a kind of %s, so %s. Did you mean %q?", args.Quote(kind.Text()), meant.Group, consequence, meant.Name)
+	case group == meant.Group && wellFormedVersion.MatchString(version) && version != meant.Version:
+		return finding("unknown-api-version", r.knowsRelease(document.Version), apiVersion, "%s has no API version %s in %s, where %s. Use %q.",
+			meant.Name, version, r.releases(), consequence, meant.APIVersion())
+	case apiVersion.Text() != meant.APIVersion():
+		return finding("unknown-api-version", true, apiVersion, "%s is not an API version of %s, so %s. Did you mean %q?",
+			args.Quote(apiVersion.Text()), meant.Name, consequence, meant.APIVersion())
+	default:
+		// Only a key is miscased. The lenient readers find the type all the same (SimpleMetaFactory in apimachinery).
+		wrong, name := kind, "kind"
+		if kind.Name() == name {
+			wrong, name = apiVersion, "apiVersion"
+		}
+		if !r.strict() {
+			consequence = "strict validation refuses the file"
+		}
+		return finding("miscased-field", r.strict(), wrong.Key(), "%s is not a field of %s, so %s. Did you mean %q?", args.Quote(wrong.Name()), meant.Name, consequence, name)
+	}
+	return nil
+}
+
+// typeKey returns the value of "kind" or "apiVersion", with its key in any case.
+func typeKey(root *tree.Node, name string) *tree.Node {
+	if exact := root.Get(name); exact != nil {
+		return exact
+	}
+	entries := root.Entries()
+	if i := slices.IndexFunc(entries, func(entry *tree.Node) bool { return strings.EqualFold(entry.Name(), name) }); i >= 0 {
+		return entries[i]
+	}
+	return nil
+}
+
+// meantKind returns the known kind that a document is closest to, if either its group or its kind is right and the
+// other is missing or close.
+func meantKind(root *tree.Node, apiVersion, name string) (best schema.Kind, found bool) {
+	const maxTypos = 2
+	group, version, _ := strings.Cut(apiVersion, "/")
+	bestScore := 0
+	for _, kind := range schema.Kinds() {
+		typos := distance(fold(name), fold(kind.Name), maxTypos)
+		sameName := name == "" || typos <= maxTypos || name+"uration" == kind.Name
+		// Other projects have kinds of these names too, but in groups of their own.
+		common := kind.Name == "Cluster" || kind.Name == "Policy"
+		sameGroup := distance(strings.ToLower(group), kind.Group, maxTypos) <= maxTypos || strings.HasPrefix(apiVersion, kind.Group) ||
+			!common && (strings.HasSuffix(group, "k8s.io") || !strings.Contains(group, ".")) || apiVersion == ""
+		// The table lacks most kinds of Cluster API's core group, so it cannot tell which one a document omits.
+		matches := group == kind.Group && sameName && (name != "" || kind.Group != clusterGroup) || name == kind.Name && sameGroup
+		if !matches || isUnreleased(kind) {
+			continue
+		}
+		// The kind's name counts most, then how many keys are its fields, then the version. The newest version wins a tie.
+		fields := len(slices.DeleteFunc(root.Entries(), func(entry *tree.Node) bool { return kind.Root.Field(entry.Name()) == nil }))
+		if (name == "" || apiVersion == "") && fields*2 <= len(root.Entries()) {
+			continue
+		}
+		score := (maxTypos+2-min(typos, maxTypos+1))*1000 + fields*4
+		if kind.Version == version {
+			score += 2
+		} else if kind.Version == "v1" {
+			score++
+		}
+		if score >= bestScore {
+			best, bestScore = kind, score
+		}
+	}
+	return best, bestScore > 0
+}
