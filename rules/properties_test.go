@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kubeadmend/kubeadmend/internal/mendtest"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamlscan/yamltest"
 )
 
@@ -108,6 +109,8 @@ func checkAnyInput(t *testing.T, input string) {
 		return
 	}
 	require.NotContains(t, fixed.Stderr, "a fault in kubeadmend", input)
-	require.Len(t, mendtest.Documents(t, fixed.Stdout), len(mendtest.Documents(t, input)), input)
+	if _, err := yamledit.Parse([]byte(input)); err == nil { // and it is not a template
+		require.Len(t, mendtest.Documents(t, fixed.Stdout), len(mendtest.Documents(t, input)), input)
+	}
 	require.Equal(t, fixed.Stdout, mendtest.Run(fixed.Stdout, "fix", "--unsafe-fixes", "-").Stdout, "a second run on\n%s", input)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/kustomize/kyaml/fn/framework"
 	"sigs.k8s.io/kustomize/kyaml/kio"
 
 	"github.com/kubeadmend/kubeadmend/internal/engine"
@@ -54,6 +55,15 @@ func (s *Selection) Filters() []kio.Filter {
 		}
 	}
 	return filters
+}
+
+// Results returns every finding of the last call of a rule's filter, including the fixes that it made and the warnings.
+// The filter's error has them only if an error remains, since any error stops a kio.Pipeline.
+func Results(filter kio.Filter) framework.Results {
+	if reporter, ok := filter.(*engine.Filter); ok {
+		return reporter.Results()
+	}
+	return nil
 }
 
 // Names returns the name of every rule, in the order in which they run.

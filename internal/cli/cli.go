@@ -52,7 +52,7 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 }
 
 func rootCommand() *cobra.Command {
-	options := &options{}
+	options, showVersion := &options{}, false
 	root := &cobra.Command{
 		Use:   "kubeadmend",
 		Short: "Repair kubeadm, kind and Cluster API bootstrap configuration",
@@ -64,18 +64,24 @@ Without a command it is a KRM function on standard input and output; a plain YAM
 The exit status is 1 if a finding as severe as --fail-on is left, or if check or diff sees a repair that is due.
 It is 2 if the run could not be made: bad usage, or input that cannot be read.`,
 		Example: `  kubeadmend check .
-  kubeadmend check --kubernetes-version v1.37 .
+  kubeadmend check --kubernetes-version v1.38 .
   kubeadmend fix kind.yaml
+  kubeadmend plan --base origin/main
   helm template demo ./chart | kubeadmend fix -`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if showVersion {
+				_, err := io.WriteString(cmd.OutOrStdout(), versionLine())
+				return err
+			}
 			if file, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 				return cmd.Help()
 			}
 			return runFunction(cmd, options)
 		},
 	}
+	root.Flags().BoolVar(&showVersion, "version", false, "print the version and commit")
 	options.register(root)
 	options.registerFormat(root)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

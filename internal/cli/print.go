@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"regexp"
 	"runtime/debug"
 	"strings"
 	"text/tabwriter"
@@ -13,32 +14,22 @@ import (
 	"github.com/kubeadmend/kubeadmend/fn"
 	"github.com/kubeadmend/kubeadmend/internal/engine"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
+	"github.com/kubeadmend/kubeadmend/internal/settings"
 	"github.com/kubeadmend/kubeadmend/rules"
 )
 
 // Set by the linker in a release build. Otherwise Go's own record of the build is used.
 var version, commit string
 
-// named returns the rules with these names.
-func named(names ...string) ([]*rule.Rule, error) {
-	selection, err := rules.Default().Only(names...)
-	if err != nil {
-		return nil, err
-	}
-	return engine.Rules(selection.Filters()...), nil
-}
-
 func rulesCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "rules", Short: "List the rules, in the order in which they run", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			all, err := named(rules.Names()...)
-			if err != nil {
-				return err
-			}
 			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-			for _, r := range all {
-				fmt.Fprintf(table, "%s\t%s\n", r.Name, r.Summary)
+			for _, r := range settings.Declarations() {
+				if r != engine.InputRule {
+					fmt.Fprintf(table, "%s\t%s\n", r.Name, r.Summary)
+				}
 			}
 			return table.Flush()
 		},
@@ -47,20 +38,30 @@ func rulesCommand() *cobra.Command {
 
 func explainCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "explain RULE", Short: "Print a rule's page", ValidArgs: rules.Names(), Args: cobra.ArbitraryArgs,
+		Use: "explain RULE[/CODE]", Short: "Print a rule's page, or what one of its codes means", ValidArgs: rules.Names(), Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 {
 				return fmt.Errorf("explain takes one rule; the choices are %s", strings.Join(rules.Names(), ", "))
 			}
-			name, _, _ := strings.Cut(args[0], "/") // findings print RULE/CODE
-			found, err := named(name)
+			id := strings.Trim(args[0], "[]") // as findings print it
+			found, err := settings.Lookup(id)
 			if err != nil {
 				return err
 			}
-			_, err = io.WriteString(cmd.OutOrStdout(), found[0].Page)
+			_, code, _ := strings.Cut(id, "/")
+			_, err = io.WriteString(cmd.OutOrStdout(), explainCode(found, code)+found.Page)
 			return err
 		},
 	}
+}
+
+// explainCode returns the items of a page's list of findings that describe one code, to stand before the page.
+func explainCode(r *rule.Rule, code string) string {
+	items := regexp.MustCompile("(?m)^- `"+regexp.QuoteMeta(code)+"`.*\n(?:  .*\n)*").FindAllString(r.Page, -1)
+	if items == nil {
+		return ""
+	}
+	return r.Name + "/" + code + "\n\n" + strings.Join(items, "") + "\n"
 }
 
 func schemaCommand() *cobra.Command {
@@ -77,11 +78,15 @@ func versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "version", Short: "Print the version and commit", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			release, revision := buildVersion()
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "kubeadmend %s (commit %s)\n", release, revision)
+			_, err := io.WriteString(cmd.OutOrStdout(), versionLine())
 			return err
 		},
 	}
+}
+
+func versionLine() string {
+	release, revision := buildVersion()
+	return fmt.Sprintf("kubeadmend %s (commit %s)\n", release, revision)
 }
 
 func buildVersion() (release, revision string) {

@@ -94,12 +94,9 @@ func (r *run) writeFindings(w io.Writer) error {
 	case "json":
 		return report.JSON(w, &r.report)
 	case "sarif":
-		all, err := named(rules.Names()...)
-		if err != nil {
-			return err
-		}
+		all, _ := rules.Default().Only(rules.Names()...)
 		release, _ := buildVersion()
-		return report.SARIF(w, &r.report, all, release)
+		return report.SARIF(w, &r.report, engine.Rules(all.Filters()...), release)
 	case "github":
 		return report.WriteGitHub(w, &r.report)
 	}

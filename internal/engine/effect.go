@@ -40,6 +40,9 @@ func (r *resourceRun) tellEffect(result *Result, found candidate) string {
 		r.guarded.changes[found.Code] = change
 	}
 	result.Effect, result.Consequence = string(change.Effect), change.Reason
+	if len(change.RemovedSections) > 0 { // which the reason for holding it back says
+		result.Consequence = ""
+	}
 	return r.forbids(object, change)
 }
 

@@ -22,11 +22,7 @@ var InputRule = &rule.Rule{
 	},
 	CheckText: func(pass *rule.Pass) {
 		for _, problem := range pass.Problems {
-			finding := rule.Finding{Code: problem.Code, Severity: rule.ErrorIf(problem.Certain), At: problem.At, Message: problem.Message}
-			if problem.PatchAsMap {
-				finding.Fix = rule.Safe(`make it a block string, as "- |" on a line of its own does`, problem.At.Stringify())
-			}
-			pass.Report(finding)
+			pass.Report(rule.Finding{Code: problem.Code, Severity: rule.ErrorIf(problem.Certain), At: problem.At, Message: problem.Message})
 		}
 	},
 }

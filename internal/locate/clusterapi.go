@@ -6,11 +6,14 @@ import (
 
 func (l *locator) clusterAPI(object *tree.Node, version string, kind ClusterAPIKind) {
 	c := &Config{Source: ClusterAPI, Object: object, Kind: kind.Kind, API: version, Role: kind.Role}
+	var whole bool // as the API server gets it, which for a template is before its class's patches
 	if topology := l.source.Topology; topology != nil {
 		c.Versions, c.PodSubnet, c.ServiceSubnet = exactly(topology.Version), topology.PodSubnet, topology.ServiceSubnet
 		c.Partial, c.InClass = topology.Incomplete, true
+		whole = !c.Partial
 	} else {
 		l.addContext(c)
+		whole = !c.Patch && !l.overlayMayComplete(object)
 	}
 	spec := object
 	for _, key := range kind.Spec {
@@ -20,8 +23,12 @@ func (l *locator) clusterAPI(object *tree.Node, version string, kind ClusterAPIK
 		spec.Keep()
 	}
 	l.bootstrap(c, spec)
-	l.list(c, object, kind.Group)
+	l.list(c, object, kind.Group).Partial = !whole || l.source.Partial
 	l.files(c)
+}
+
+func (l *locator) overlayMayComplete(object *tree.Node) bool {
+	return !l.source.Built && (looksLikePatch(object) || l.index.completed(identify(object)))
 }
 
 // addContext completes a config with what the other resources say of its object.
@@ -30,7 +37,7 @@ func (l *locator) addContext(c *Config) {
 	user := l.index.user(id, l.source)
 	c.Versions, c.InClass = user.Versions, len(user.classes) > 0
 	c.Patch = l.index.isPatch(l.source) || looksLikePatch(object) && !FromKustomize(object) && !l.source.Built
-	c.Partial = user.patched || !l.source.Built && (looksLikePatch(object) || l.index.completed(id))
+	c.Partial = user.patched || l.overlayMayComplete(object)
 	// A control plane's template is only ever used by a ClusterClass, whose patches we may not have been shown.
 	if c.Kind == KubeadmControlPlaneTemplate && !c.InClass && !c.Partial && !c.Patch {
 		c.Partial, c.ClassUnseen = true, true

@@ -49,9 +49,11 @@ var configurationKinds = map[string][]string{
 }
 
 // isConfiguration reports whether a document's type is a known one, or may be a misspelling of one.
-func isConfiguration(group, kind string) bool {
+func isConfiguration(document *tree.Node) bool {
 	const maxTypos = 2
-	if _, known := configurationKinds[group]; known {
+	group, _, _ := strings.Cut(inAnyCase(document, "apiVersion").Text(), "/")
+	kind := inAnyCase(document, "kind").Text()
+	if _, known := configurationKinds[group]; known || group == "" && kind == "Cluster" {
 		return true
 	}
 	for known, kinds := range configurationKinds {
@@ -63,6 +65,19 @@ func isConfiguration(group, kind string) bool {
 		}
 	}
 	return false
+}
+
+// inAnyCase returns the value of a key, or else that of a key which differs from it only in case.
+func inAnyCase(holder *tree.Node, key string) *tree.Node {
+	if exact := holder.Get(key); exact != nil {
+		return exact
+	}
+	for _, entry := range holder.Entries() {
+		if strings.EqualFold(entry.Name(), key) {
+			return entry
+		}
+	}
+	return nil
 }
 
 // list adds a config's document to the resource.

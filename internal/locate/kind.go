@@ -51,15 +51,10 @@ type KindPatch struct {
 // Header returns the patch's kind or apiVersion. kind decodes those of a merge patch with encoding/json, which ignores
 // the case of a key (pkg/internal/patch/matchinfo.go).
 func (p *KindPatch) Header(key string) *tree.Node {
-	if exact := p.Node.Get(key); exact != nil || p.JSON {
-		return exact
+	if p.JSON {
+		return p.Node.Get(key)
 	}
-	for _, entry := range p.Node.Entries() {
-		if strings.EqualFold(entry.Name(), key) {
-			return entry
-		}
-	}
-	return nil
+	return inAnyCase(p.Node, key)
 }
 
 // KindAPI returns the kubeadm API version that kind writes for a node of this Kubernetes version, or "".

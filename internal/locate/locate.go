@@ -88,7 +88,7 @@ func (l *locator) document(document *tree.Node) {
 		l.clusterClass(document)
 	case kind == "Cluster" && (group == kindGroup || group == "kind.sigs.k8s.io"):
 		l.kindCluster(document)
-	case isConfiguration(group, kind):
+	case isConfiguration(document):
 		l.listOther(document)
 	case group == "" && kind == "ConfigMap":
 		l.configMap(document)

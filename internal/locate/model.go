@@ -39,7 +39,7 @@ type Problem struct {
 	Code    string
 	Message string
 	Certain bool // the program that reads it will refuse it
-	// PatchAsMap: it is a kind patch that lacks the "|" which would make it a string.
+	// PatchAsMap: it is a kind patch that lacks the "|" which would make it a string. kind-patches repairs that.
 	PatchAsMap bool
 }
 

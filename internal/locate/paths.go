@@ -139,6 +139,7 @@ func (c *Config) setSection(document *tree.Node) bool {
 
 // add finds a config's argument lists and what its sections say of the cluster, and adds it to the resource.
 func (l *locator) add(c *Config) {
+	c.Versions = l.index.judge(c.Versions)
 	sections := map[string]*tree.Node{clusterSection: c.Cluster, initSection: c.Init, joinSection: c.Join}
 	for _, place := range places {
 		if place.alphaOnly && (c.Bootstrap != nil || !c.Alpha()) {
@@ -158,7 +159,6 @@ func (l *locator) add(c *Config) {
 	}
 	c.PatchesDirectory = c.PatchesDirectory || hasPatchesDirectory(c.Init) || hasPatchesDirectory(c.Join)
 	c.Partial = c.Partial || c.Patch || l.source.Partial
-	c.Versions = l.index.judge(c.Versions)
 	l.Configs = append(l.Configs, c)
 }
 

@@ -53,6 +53,10 @@ func (l *locator) refuse(node *tree.Node, message string) {
 }
 
 func (l *locator) checkArguments(site *ExtraArgs) {
+	// If the path of an operation may be for the other shape, that is the fault, and not the type of its value.
+	if site.FromPath() && site.Shape != site.Want && (site.Want != args.None || (site.Shape == args.Pairs) != (KindAPI(site.Config.Version) == "v1beta4")) {
+		return
+	}
 	if site.Node.Scalar() && !site.Node.Placeholder() {
 		l.wrongType(site.Node, "a map or list of arguments")
 	}

@@ -26,6 +26,7 @@ func (r repeat) merge() rule.Finding {
 		if merged, overridden = mergePairs(merged, k8s.PairSeparator(r.flag.Name)); overridden != nil {
 			fix.Does += ", without " + showAll(r.flag.Name, overridden) + ", which a later value overrides"
 			if running := r.runningPairs(merged); running != nil {
+				fix.Unsafe = true
 				fix.Does += "; today it runs with " + showAll(r.flag.Name, running) + r.becauseSorted()
 			}
 		}
@@ -37,7 +38,7 @@ func (r repeat) merge() rule.Finding {
 	if !r.arrives() && !r.site.Unique() {
 		detail = "but all values except the last are lost before they reach it"
 		if fix.Unsafe = revives(r.group[len(r.group)-1].Value, merged); fix.Unsafe {
-			fix.Does += ", which puts the lost ones into effect"
+			fix.Does += "; that puts the lost values into effect"
 		}
 	}
 	if !r.literal() && len(values) > 1 {

@@ -25,10 +25,11 @@ func New(Options) kio.Filter {
 		Name: "kind-patches", Page: page, FirstRelease: true,
 		Summary: "Repairs kind patches that reach no node, or that wipe labels or flags.",
 		Codes: []string{
-			"wrong-node", "miscased-kind", "unknown-kind", "first-node-only", "pinned-version", "argument-shape", "labels-wiped",
+			"wrong-node", "patch-as-map", "miscased-kind", "unknown-kind", "first-node-only", "pinned-version", "argument-shape", "labels-wiped",
 			"empty-arguments",
 		},
 		CheckText: func(pass *rule.Pass) {
+			checkPatchesAsMaps(pass)
 			for _, cluster := range pass.KindClusters {
 				c := &checker{Pass: pass, files: effective.NewKindFiles(cluster), guesses: map[*locate.KindNode][]reader{}}
 				c.checkPatches(cluster.Patches)
@@ -39,6 +40,17 @@ func New(Options) kio.Filter {
 			}
 		},
 	})
+}
+
+func checkPatchesAsMaps(pass *rule.Pass) {
+	for _, problem := range pass.Problems {
+		if problem.PatchAsMap {
+			pass.Report(rule.Finding{
+				Code: "patch-as-map", Severity: rule.Error, At: problem.At, Message: problem.Message,
+				Fix: rule.Safe(`make it a block string, which starts with "- |" on a line of its own`, problem.At.Stringify()),
+			})
+		}
+	}
 }
 
 // checker looks at one cluster.

@@ -77,7 +77,7 @@ func (n *Node) Rewrite(change func(*yaml.Node)) Edit {
 
 // Stringify turns a map into a block string that contains it as YAML.
 func (n *Node) Stringify() Edit {
-	text, err := yaml.Marshal(n.raw)
+	text, err := yaml.Marshal(Sources{}.Copy(n)) // without its comments, which stay outside the string
 	if err != nil {
 		return n.Withheld("it cannot be written as a string")
 	}

@@ -1,0 +1,112 @@
+package engine_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/kubeadmend/kubeadmend/internal/mendtest"
+)
+
+const kubeletArgs = "/spec/template/spec/joinConfiguration/nodeRegistration/kubeletExtraArgs"
+
+// topology returns a class with these patches of the template "w", and a Cluster of each version, named c0, c1 and so on.
+func topology(patches string, versions ...string) string {
+	text := `apiVersion: cluster.x-k8s.io/v1beta1
+kind: ClusterClass
+metadata: {name: k}
+spec:
+  workers:
+    machineDeployments:
+    - class: w
+      template: {bootstrap: {ref: {apiVersion: bootstrap.cluster.x-k8s.io/v1beta1, kind: KubeadmConfigTemplate, name: w}}}
+  variables:
+  - {name: extra, required: false, schema: {openAPIV3Schema: {type: boolean}}}
+  patches: [` + patches + "]\n---\n"
+	for i, version := range versions {
+		text += fmt.Sprintf("apiVersion: cluster.x-k8s.io/v1beta1\nkind: Cluster\nmetadata: {name: c%d}\n"+
+			"spec: {topology: {class: k, version: %s, workers: {machineDeployments: [{class: w, name: w}]}}}\n---\n", i, version)
+	}
+	return text
+}
+
+// patch returns a patch with one operation, and with extra fields such as enabledIf.
+func patch(extra, operation string) string {
+	return "{name: p, " + extra + "definitions: [{selector: {apiVersion: bootstrap.cluster.x-k8s.io/v1beta1, kind: KubeadmConfigTemplate, " +
+		"matchResources: {machineDeploymentClass: {names: [w]}}}, jsonPatches: [" + operation + "]}]}"
+}
+
+func TestTheGuardKeepsEveryUserOfATemplateWorking(t *testing.T) {
+	const current, old = "v1.34.3", "v1.30.3"
+	add := `{op: add, path: ` + kubeletArgs + `/v, value: "2"}`
+	alone, accompanied := workers("{"+removedFlag+"}"), workers(`{max-pods: "9", `+removedFlag+"}")
+	for name, c := range map[string]struct{ input, heldFor string }{
+		"no patch":                            {topology("", current) + alone, ""},
+		"a patch of something else":           {topology(patch("", add), current) + accompanied, ""},
+		"a patch that needs the emptied map":  {topology(patch("", add), current) + alone, "Cluster c0"},
+		"a Cluster that still takes the flag": {topology("", current, old) + accompanied, "Cluster c1"},
+		"a patch that no Cluster enables":     {topology(patch(`enabledIf: "{{ .extra }}", `, add), current) + alone, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			output, _ := mendtest.Mend(t, "", c.input)
+			assert.Equal(t, c.heldFor == "", output != c.input)
+			assert.Contains(t, only(t, c.input).HeldBecause, c.heldFor)
+		})
+	}
+}
+
+func TestTheGuardHoldsBackOnlyTheFixThatInterferes(t *testing.T) {
+	input := topology(patch("", `{op: replace, path: `+kubeletArgs+`/--v, value: "3"}`), "v1.34.3") + workers(`{--v: "2", max-pods: 9}`)
+	output, _ := mendtest.Mend(t, "", input)
+	assert.Equal(t, strings.Replace(input, "max-pods: 9", `max-pods: "9"`, 1), output)
+}
+
+func TestAnExternalPatchMakesFindingsWarningsAndHoldsBackFixes(t *testing.T) {
+	input := topology("{name: far, external: {generateExtension: far}}", "v1.34.3") + workers(`{max-pods: "9", `+removedFlag+"}")
+	found := only(t, input)
+	assert.Equal(t, "warning", found.Severity)
+	assert.Contains(t, found.Message, `external patch "far"`)
+	fixed := fix(input, "--unsafe-fixes")
+	assert.Equal(t, input, fixed.Stdout)
+	assert.Contains(t, fixed.Stderr, `note: ClusterClass "k" has the external patch "far"`)
+}
+
+func TestAFaultInAClassIsReportedOnceWhereItIsWritten(t *testing.T) {
+	const label = "node-role.kubernetes.io/a="
+	for source, failsFunction := range map[string]bool{"value: " + label: true, "valueFrom: {template: '" + label + "{{ len `ab` }}'}": false} {
+		input := topology(patch("", "{op: add, path: "+kubeletArgs+"/node-labels, "+source+"}"), "v1.34.3", "v1.33.3") + workers(`{v: "2"}`)
+		found := only(t, input)
+		assert.Equal(t, "error", found.Severity, source)
+		assert.Equal(t, "ClusterClass/k", found.Resource, source)
+		assert.Equal(t, 11, found.Line, source)
+		assert.Equal(t, []string{"Cluster c0", "Cluster c1"}, found.Reaches, source)
+		assert.Equal(t, failsFunction, fix(input).Status == 1, "only what the first release saw fails a pipeline: %s", source)
+	}
+}
+
+func TestAValueThatNoNodeGetsIsNoError(t *testing.T) {
+	disabled := patch(`enabledIf: "{{ .extra }}", `, "{op: add, path: "+kubeletArgs+"/node-labels, value: node-role.kubernetes.io/a=}")
+	assert.Equal(t, "warning", only(t, topology(disabled, "v1.34.3")+workers(`{v: "2"}`)).Severity)
+
+	replaced := patch("", "{op: replace, path: "+kubeletArgs+"/node-labels, value: a=b}")
+	findings, _ := check(t, topology(replaced, "v1.34.3")+workers("{node-labels: node-role.kubernetes.io/a=}"))
+	assert.Empty(t, findings)
+}
+
+func TestAFaultThatOnlyTheRenderingShowsIsFixedOnceEnabled(t *testing.T) {
+	input := topology(patch("", "{op: add, path: /spec/template/spec/format, value: ignition}"), "v1.34.3") + workers(`{v: "2"}`) +
+		"      preKubeadmCommands:\n      - sed -i s/a/b/ /run/kubeadm/kubeadm-join-config.yaml\n"
+	require.Equal(t, "cloud-init-path", only(t, input).Code)
+	assert.Equal(t, input, fix(input).Stdout)
+	output, _ := mendtest.Mend(t, "enable: [flatcar-precommands]", input)
+	assert.Equal(t, strings.Replace(input, "/run/kubeadm/kubeadm-join-config.yaml", "/etc/kubeadm.yml", 1), output)
+}
+
+func TestATemplatePastALimitIsAnError(t *testing.T) {
+	endless := patch("", "{op: add, path: "+kubeletArgs+"/v, valueFrom: {template: '{{ range 1000000000 }}{{ range 1000000000 }}{{ end }}{{ end }}'}}")
+	found := only(t, topology(endless, "v1.34.3")+workers(`{v: "2"}`), "--rules", "args-dedupe")
+	assert.Equal(t, []string{"template-limit", "error"}, []string{found.Code, found.Severity})
+}

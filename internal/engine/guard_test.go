@@ -1,0 +1,64 @@
+package engine
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/kustomize/kyaml/fn/framework"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/kubeadmend/kubeadmend/internal/rule"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+)
+
+func TestGuardKeepsEveryFixThatDoesNoHarm(t *testing.T) {
+	var made []int
+	Guard(func(hold Hold) string {
+		made = nil
+		for line := range 10 {
+			// 9 turns up only once 8 is made.
+			if (line != 9 || slices.Contains(made, 8)) && hold(FixID{Line: line}) == "" {
+				made = append(made, line)
+			}
+		}
+		has := func(line int) bool { return slices.Contains(made, line) }
+		if has(3) || has(5) && has(6) || has(1) && !has(7) {
+			return "harm"
+		}
+		return ""
+	})
+	assert.Equal(t, []int{0, 1, 2, 4, 5, 7, 8, 9}, made)
+}
+
+// runFixing runs a rule that always has this fix of an item's name, and returns the item and the findings.
+func runFixing(t *testing.T, fix func(name *tree.Node) tree.Edit) (*yaml.RNode, framework.Results) {
+	t.Helper()
+	item := yaml.MustParse("apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\nclusterName: a\n")
+	_, err := NewFilter(rule.Rule{Name: "test", FirstRelease: true, CheckText: func(pass *rule.Pass) {
+		name := pass.Configs[0].Cluster.Get("clusterName")
+		pass.Report(rule.Finding{Code: "test", Severity: rule.Error, At: name, Message: name.Text(), Fix: rule.Safe("change it", fix(name))})
+	}}).Filter([]*yaml.RNode{item})
+	var results framework.Results
+	require.ErrorAs(t, err, &results)
+	return item, results
+}
+
+func TestFixesThatNeverEndAreStopped(t *testing.T) {
+	item, results := runFixing(t, func(name *tree.Node) tree.Edit { return name.Set(name.Text() + "a") })
+	assert.Len(t, yaml.GetValue(item.Field("clusterName").Value), maxRounds)
+	assert.Contains(t, results[len(results)-1].Message, "fixes keep undoing each other")
+}
+
+func TestAFixThatCannotBeWrittenIsWithdrawn(t *testing.T) {
+	item, results := runFixing(t, func(name *tree.Node) tree.Edit {
+		documents, _ := name.Embedded()
+		return documents[0].Rewrite(func(node *yaml.Node) { node.Kind, node.Value = yaml.AliasNode, "nowhere" })
+	})
+	assert.Equal(t, "a", yaml.GetValue(item.Field("clusterName").Value))
+	for _, result := range results {
+		assert.Equal(t, "none", result.Tags["fix"])
+	}
+	assert.Contains(t, results[0].Message, ErrNotWritten.Error())
+}
