@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
 	"github.com/kubeadmend/kubeadmend/internal/args"
 	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/effective/clusterclass"
@@ -162,7 +164,8 @@ func (r *resourceRun) repairRenderings(renderings []clusterclass.Rendered) map[s
 			object := rendered.Object.Clone()
 			run := &resourceRun{Driver: driver, surroundings: r.surroundings, tree: object.Tree(), source: renderedSource(&rendered)}
 			_ = run.run() // it leaves the object as it was if it fails
-			data = object.Get("spec").Data()
+			dropEmptyMaps(object.Raw())
+			data = object.Get("spec").Data() + "." // so that it is never ""
 		}
 		for _, user := range users(&rendered) {
 			repaired[user] = append(repaired[user], data)
@@ -172,4 +175,14 @@ func (r *resourceRun) repairRenderings(renderings []clusterclass.Rendered) map[s
 		slices.Sort(all)
 	}
 	return repaired
+}
+
+// dropEmptyMaps removes what storage adds to a template, and what a removal may leave behind.
+func dropEmptyMaps(node *yaml.Node) {
+	for i := len(node.Content) - 1; i >= 0; i-- {
+		child := node.Content[i]
+		if dropEmptyMaps(child); node.Kind == yaml.MappingNode && i%2 == 1 && child.Kind == yaml.MappingNode && len(child.Content) == 0 {
+			node.Content = slices.Delete(node.Content, i-1, i+1)
+		}
+	}
 }

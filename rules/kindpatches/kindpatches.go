@@ -46,8 +46,9 @@ func checkPatchesAsMaps(pass *rule.Pass) {
 	for _, problem := range pass.Problems {
 		if problem.PatchAsMap {
 			pass.Report(rule.Finding{
-				Code: "patch-as-map", Severity: rule.Error, At: problem.At, Message: problem.Message,
-				Fix: rule.Safe(`make it a block string, which starts with "- |" on a line of its own`, problem.At.Stringify()),
+				Code: "patch-as-map", Severity: rule.Error, At: problem.At,
+				Message: "This patch lacks the \"|\" that makes it a string, so kind refuses the file.",
+				Fix:     rule.Safe(`make it a block string, which starts with "- |" on a line of its own`, problem.At.Stringify()),
 			})
 		}
 	}
