@@ -179,9 +179,11 @@ func (r *resourceRun) repairRenderings(renderings []clusterclass.Rendered) map[s
 
 // dropEmptyMaps removes what storage adds to a template, and what a removal may leave behind.
 func dropEmptyMaps(node *yaml.Node) {
-	for i := len(node.Content) - 1; i >= 0; i-- {
-		child := node.Content[i]
-		if dropEmptyMaps(child); node.Kind == yaml.MappingNode && i%2 == 1 && child.Kind == yaml.MappingNode && len(child.Content) == 0 {
+	for _, child := range node.Content {
+		dropEmptyMaps(child)
+	}
+	for i := len(node.Content) - 1; node.Kind == yaml.MappingNode && i > 0; i -= 2 {
+		if value := node.Content[i]; value.Kind == yaml.MappingNode && len(value.Content) == 0 {
 			node.Content = slices.Delete(node.Content, i-1, i+1)
 		}
 	}

@@ -17,7 +17,7 @@ var InputRule = &rule.Rule{
 	Name: Input, Page: inputPage, FirstRelease: true,
 	Summary: "Reports input that cannot be read as what it must be.",
 	Codes: []string{
-		"wrong-type", "invalid-embedded-yaml", "missing-separator", "template-limit", "stale-patch",
+		"wrong-type", "invalid-embedded-yaml", "missing-separator", "template-limit", "kustomization-cycle", "stale-patch",
 		"invalid-yaml", "skipped-file", "skipped-document", "unreadable-file",
 	},
 	CheckText: func(pass *rule.Pass) {

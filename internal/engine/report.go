@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/fn/framework"
+
+	"github.com/kubeadmend/kubeadmend/internal/redact"
 )
 
 // Report is what a run found.
@@ -134,7 +136,7 @@ func (r *Report) KRM() iter.Seq[*framework.Result] {
 			notes = append(slices.Clip(notes), fmt.Sprintf("Findings that an annotation or comment opts out of: %d.", r.OptedOut))
 		}
 		for _, note := range notes {
-			if !yield(&framework.Result{Message: note, Severity: framework.Info}) {
+			if !yield(&framework.Result{Message: redact.Text(note), Severity: framework.Info}) {
 				return
 			}
 		}

@@ -8,7 +8,6 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/kubeadmend/kubeadmend/internal/locate"
-	"github.com/kubeadmend/kubeadmend/internal/redact"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
@@ -212,16 +211,16 @@ func (r *resourceRun) describe(name string, found candidate) Result {
 	origin := found.At.Origin(cmp.Or(found.Offset, -1))
 	root := origin.Tree.Root()
 	result := Result{
-		Rule: name, Code: found.Code, Severity: found.Severity, Problem: redact.Text(found.Message), Resource: Identify(root),
-		Path: redact.Text(found.At.Written().Path()), Origin: origin, Position: annotatedPlace(root),
+		Rule: name, Code: found.Code, Severity: found.Severity, Problem: found.Message, Resource: Identify(root),
+		Path: found.At.Written().Path(), Origin: origin, Position: annotatedPlace(root),
 		Reaches: found.reaches, OfNode: found.ofNode, NotEnabled: !r.Enabled(name, found.Code, found.newPlace || r.document.Built), target: found.target,
-		ID: FixID{r.source.File, r.document.Line, origin.Node.Line, origin.Node.Column, origin.Offset, name, found.Code},
+		ID: FixID{cmp.Or(r.document.File, r.source.File), r.document.Line, origin.Node.Line, origin.Node.Column, origin.Offset, name, found.Code},
 	}
 	if origin.Tree != r.tree {
 		result.Position, result.Origin, result.rendered = origin.Tree.Locate(origin), tree.Origin{}, true
 	}
 	if fix := found.Fix; fix != nil {
-		result.Does, result.Unsafe = redact.Text(fix.Does), fix.Unsafe || found.Unless.Cause != ""
+		result.Does, result.Unsafe = fix.Does, fix.Unsafe || found.Unless.Cause != ""
 	}
 	return result
 }

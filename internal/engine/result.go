@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/fn/framework"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/kubeadmend/kubeadmend/internal/redact"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
@@ -117,7 +118,7 @@ func (r *Result) Withdraw(reason string) {
 // KRM returns the result as a function reports it. What was fixed is no longer a fault, so it is information.
 func (r *Result) KRM() *framework.Result {
 	result := &framework.Result{
-		Message: r.Message(), Severity: framework.Severity(r.Severity),
+		Message: redact.Text(r.Message()), Severity: framework.Severity(r.Severity),
 		Tags: map[string]string{"rule": r.Rule, "code": r.Code, "fix": r.FixKind(), "severity": string(r.Severity)},
 	}
 	if r.Outcome == Fixed {
@@ -132,7 +133,7 @@ func (r *Result) KRM() *framework.Result {
 		result.ResourceRef = new(r.Resource)
 	}
 	if r.Path != "" {
-		result.Field = &framework.Field{Path: r.Path}
+		result.Field = &framework.Field{Path: redact.Text(r.Path)}
 	}
 	if r.File != "" {
 		result.File = &framework.File{Path: r.File, Index: r.Index}
