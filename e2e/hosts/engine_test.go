@@ -13,7 +13,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/e2e/internal/rig"
 )
 
-// engine is a podman with a store of its own, which answers to the name docker. It needs no registry and no network.
+// engine is a podman with a store of its own, which also runs under the name docker. It needs no registry and no network.
 type engine struct{ dir string }
 
 const containersConf = `[containers]
@@ -35,12 +35,12 @@ runroot = "<dir>/run"
 `
 
 // As root, podman keeps a cache under /var/lib whatever its settings say, so it gets a private, empty one.
-const dockerScript = `#!/bin/sh
+const engineScript = `#!/bin/sh
 export CONTAINERS_CONF=<dir>/containers.conf CONTAINERS_STORAGE_CONF=<dir>/storage.conf TMPDIR=<dir>
 if [ "$(id -u)" = 0 ]; then
-  exec unshare --mount sh -c 'mount -t tmpfs none /var/lib && exec podman "$@"' sh "$@"
+  exec unshare --mount sh -c 'mount -t tmpfs none /var/lib && exec <podman> "$@"' sh "$@"
 fi
-exec podman "$@"
+exec <podman> "$@"
 `
 
 // The stand-in for the Go image contains only a shell. The toolchain and its caches are mounted into it.
@@ -51,12 +51,14 @@ ENV PATH=/toolchain/bin:/bin GOMODCACHE=/modules GOCACHE=/cache GOPROXY=off GOTO
 
 func newEngine(t *testing.T) engine {
 	t.Helper()
-	rig.Program(t, "podman")
 	dir, err := os.MkdirTemp("", "engine") // podman refuses a path as long as t.TempDir's
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, os.RemoveAll(dir)) })
-	for name, text := range map[string]string{"containers.conf": containersConf, "storage.conf": storageConf, "bin/docker": dockerScript} {
-		write(t, dir, map[string]string{name: strings.ReplaceAll(text, "<dir>", dir)})
+	paths := strings.NewReplacer("<dir>", dir, "<podman>", rig.Program(t, "podman"))
+	for name, text := range map[string]string{
+		"containers.conf": containersConf, "storage.conf": storageConf, "bin/docker": engineScript, "bin/podman": engineScript,
+	} {
+		write(t, dir, map[string]string{name: paths.Replace(text)})
 	}
 	e := engine{dir}
 

@@ -219,13 +219,13 @@ func TestKptResultsAreStableAndShowNoSecret(t *testing.T) {
 
 // testKptContainer runs the image. kpt looks for a name without a slash in its own catalog.
 func testKptContainer(t *testing.T, e engine) {
-	const name = "localhost/" + image
+	const name, podman = "localhost/" + image, "KPT_FN_RUNTIME=podman"
 	dir := rig.CopyOfExample(t, "kpt")
 	editKptfile(t, dir, "exec: kubeadmend", "image: "+name)
-	in(dir, e.host(t, "kpt", "fn", "render", "--image-pull-policy=never")).Output(t)
+	in(dir, e.host(t, "kpt", "fn", "render", "--image-pull-policy=never"), podman).Output(t)
 	assert.Equal(t, repairedBatchPool(t), mendtest.Read(t, dir, "workers.yaml"))
 
 	dir = rig.CopyOfExample(t, "kpt")
-	in(dir, e.host(t, "kpt", "fn", "eval", "--image-pull-policy=never", "--image", name)).Output(t)
+	in(dir, e.host(t, "kpt", "fn", "eval", "--image-pull-policy=never", "--image", name), podman).Output(t)
 	assert.Equal(t, repairedBatchPool(t), mendtest.Read(t, dir, "workers.yaml"))
 }

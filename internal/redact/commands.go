@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // Any program can take a secret as an argument, so no list of programs and options would be complete. Instead, a
 // source line shows only those arguments that are plainly something else.
@@ -11,8 +14,8 @@ const separators = " \t\"'`\\|;&<>(),[]{}"
 var sensitiveParts = []string{"pass", "secret", "token", "credential", "login", "key", "auth", "mysql"}
 
 // findArguments hides the arguments of commands, and the words of comments, in the line text[start:end]. Program
-// names, options, paths, variables and URLs are shown. Other words are shown if nothing on the line suggests a
-// secret and they do not look like a password.
+// names, options, paths, variables and the hosts of URLs are shown. Other words are shown if nothing on the line
+// suggests a secret and they do not look like a password.
 func (s *scanner) findArguments(start, end int) {
 	text := s.text[:end]
 	previous := span{start, start}
@@ -49,7 +52,12 @@ func literalPart(word string, isArgument bool) string {
 		}
 		word = word[2:]
 	}
-	if strings.IndexByte("/.$#~", word[0]) >= 0 || strings.Contains(word, "://") || !strings.ContainsFunc(word, func(r rune) bool { return isAlnum(byte(r)) }) {
+	if _, address, isURL := strings.Cut(word, "://"); isURL { // findShapes hides its credentials
+		_, path, _ := strings.Cut(address, "/")
+		return path
+	}
+	isPath := word[0] == '/' && (strings.Count(word, "/") > 1 || word == strings.ToLower(word))
+	if isPath || strings.IndexByte(".$#~", word[0]) >= 0 || !strings.ContainsFunc(word, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
 		return ""
 	}
 	return word

@@ -28,9 +28,15 @@ func secretName(name string) bool {
 		!hasAnySuffix(name, harmlessEndings)
 }
 
-// discoveryURL reports whether the value is that of etcd's --discovery, whose path lets anyone join the cluster.
-func discoveryURL(name, value string) bool {
-	return strings.HasSuffix(strings.ToLower(name), "discovery") && strings.Contains(value, "://")
+// sometimesSecret reports whether only some values of this name are secrets: see isSecret.
+func sometimesSecret(name string) bool {
+	return strings.HasSuffix(name, "discovery") || strings.HasSuffix(name, "-user") || name == "-u" || name == "-U"
+}
+
+// isSecret reports whether a value is a secret because of its name. The URL of etcd's --discovery lets anyone join
+// the cluster, and a user can be written as user:password.
+func isSecret(name, value string) bool {
+	return secretName(name) && !harmless(value) || sometimesSecret(name) && strings.Contains(value, ":")
 }
 
 // harmless reports whether a value is safe to show even under a secret's name: a boolean, a variable or a file's path.
@@ -41,7 +47,7 @@ func harmless(value string) bool {
 	}
 	switch {
 	case value[0] == '/':
-		return run(value, 0, func(c byte) bool { return c == '/' || isName(c) && !isUpper(c) }) == len(value)
+		return strings.Count(value, "/") > 1 && run(value, 0, func(c byte) bool { return c == '/' || isName(c) && !isUpper(c) }) == len(value)
 	case strings.HasPrefix(value, "${"):
 		return value[run(value, 2, isName):] == "}"
 	case strings.HasPrefix(value, "{{"):

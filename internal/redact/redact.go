@@ -79,7 +79,7 @@ func Text(text string) string {
 
 // Value reports whether the value of a flag or field with this name may be, or may contain, a secret.
 func Value(name, value string) bool {
-	return secretName(name) && !harmless(value) || discoveryURL(name, value) || Text(value) != value
+	return isSecret(name, value) || Text(value) != value
 }
 
 // Excerpt returns the line of a file that contains the offset, with its secrets masked, and the column in it that

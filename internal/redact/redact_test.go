@@ -58,6 +58,15 @@ func TestTextKeepsOrdinaryMessages(t *testing.T) {
 	}
 }
 
+func TestValue(t *testing.T) {
+	for name, value := range map[string]string{"token": "a", "passwd": "/a", "discovery": "https://a/b", "discovery-user": "a:b", "v": "https://a@b"} {
+		assert.True(t, redact.Value(name, value), name)
+	}
+	for name, value := range map[string]string{"token": "${TOKEN}", "tls-key": "/etc/a.key", "token-ttl": "1h", "run-as-user": "a", "key": "gpu"} {
+		assert.False(t, redact.Value(name, value), name)
+	}
+}
+
 func TestTextKeepsEveryFlagAndGateName(t *testing.T) {
 	for _, table := range []string{"flags.tsv", "gates.tsv", "kubelet-fields.tsv"} {
 		for _, name := range strings.Fields(mendtest.Read(t, "../k8s/data", table)) {
@@ -112,6 +121,9 @@ func TestExcerpt(t *testing.T) {
 		"- curl -u me:hunter -o ‸/run/a https://a.example/x":                  "- curl -u *** -o ‸/run/a https://a.example/x",
 		"- DB_PASS='a b' X=hunter2 run ‸/run/a":                               "- DB_PASS='***' X=*** *** ‸/run/a",
 		"- echo 'root:a;b' | chpasswd; cat ‸/run/a":                           "- echo '***' | chpasswd; cat ‸/run/a",
+		"- get https://a.example/hunter2 /Hunter2+a ‸/run/a":                  "- get https://a.example/*** *** ‸/run/a",
+		"- {name: discovery-user, value: ‸me:hunter}":                         "- {name: discovery-user, value: ‸***}",
+		"my-secret: ‸/hunter":                                                 "my-secret: ‸***",
 		"- tool -phunter2 ‸/run/a":                                            "- tool -p*** ‸/run/a",
 		"- sed -i 's|TOKEN|hunter|' ‸/run/a":                                  "- sed -i '***' ‸/run/a",
 		"‸v: 2 # the password is hunter":                                      "‸v: 2 # *** *** *** ***",
@@ -125,15 +137,22 @@ func TestExcerpt(t *testing.T) {
 	}
 }
 
-func FuzzExcerpt(f *testing.F) {
-	f.Add("- name: a-secret\n  value: 'é' # https://a:b@c/?d\n- curl -u \"a:b\" --token=c {password: [d]}", 20)
-	f.Fuzz(func(t *testing.T, source string, offset int) {
-		redact.Text(source)
-		text, column := redact.Excerpt([]byte(source), min(max(offset, 0), len(source)))
-		require.True(t, utf8.ValidString(text))
-		require.NotContains(t, text, "\n")
-		require.True(t, column >= 1 && column <= utf8.RuneCountInString(text)+1)
-	})
+func TestAnyTextGivesOneValidLineWithItsColumn(t *testing.T) {
+	pieces := strings.Split(`token|-token|value|name|content|-u|-p|login|Bearer|discovery|a|é|1|:|: |=| |  |- |,|"|'|\|{|}|[|]|#|&|!!|>|/|://|@|?|$|${|$6$`, "|")
+	pieces = append(pieces, "|", "\n", "\r", "\t", "\x00", "\xff", "\ufeff", "-----BEGIN", strings.Repeat("a1", 70))
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 30000 {
+		var source string
+		for range random.IntN(12) {
+			source += pieces[random.IntN(len(pieces))]
+		}
+		require.NotPanics(t, func() {
+			redact.Text(source)
+			text, column := redact.Excerpt([]byte(source), random.IntN(len(source)+1))
+			require.True(t, utf8.ValidString(text) && !strings.Contains(text, "\n"), "%q", source)
+			require.True(t, column >= 1 && column <= utf8.RuneCountInString(text)+1, "%q", source)
+		}, "%q", source)
+	}
 }
 
 func BenchmarkText(b *testing.B) {

@@ -69,9 +69,8 @@ func (s *scanner) findValue(start, end int, p position) {
 // findOptionValue handles an option whose value is the next word of a command, or the next item of a list.
 func (s *scanner) findOptionValue(name string, end int, p position) {
 	text := s.text
-	isUser := name == "-u" || name == "-U" || strings.HasSuffix(name, "-user")
 	isPassword := name == "-p" && containsAny(text[max(lineStart(text, end), end-contextBytes):end], []string{"sshpass", "login"})
-	if !isUser && !isPassword && !secretName(name) && name != "--discovery" {
+	if !isPassword && !secretName(name) && !sometimesSecret(name) {
 		return
 	}
 	next := end
@@ -86,13 +85,9 @@ func (s *scanner) findOptionValue(name string, end int, p position) {
 	}
 	value := s.word(next, p, false)
 	word := text[value.start:value.end]
-	switch {
-	case strings.HasPrefix(word, "-") || strings.HasSuffix(text[:min(len(text), value.end+1)], ":"):
-	case isUser:
-		if strings.Contains(word, ":") {
-			s.hide(value.start, value.end)
-		}
-	case s.source || p.quote != 0 || isPassword || run(word, 0, isLower) < len(word): // in a sentence, a plain word is English
+	isOptionOrKey := strings.HasPrefix(word, "-") || at(text, value.end) == ':'
+	isEnglish := !s.source && p.quote == 0 && !isPassword && run(word, 0, isLower) == len(word)
+	if !isOptionOrKey && !isEnglish {
 		s.hideValue(name, value, isPassword)
 	}
 }
@@ -100,20 +95,21 @@ func (s *scanner) findOptionValue(name string, end int, p position) {
 // findFieldValue handles "name: value". The name starts at nameStart, and the colon ends at start.
 func (s *scanner) findFieldValue(name string, nameStart, start int, p position) {
 	isContent := s.source && (name == "content" || name == "inline")
-	isSecret := secretName(name) || len(name) > 2 && strings.EqualFold(name[:2], "va") && s.namedSecret(nameStart, p)
-	if !isSecret && !isContent && !strings.HasSuffix(name, "discovery") {
+	isNamed := secretName(name) || len(name) > 2 && strings.EqualFold(name[:2], "va") && s.namedSecret(nameStart, p)
+	if !isNamed && !isContent && !sometimesSecret(name) {
 		return
 	}
 	value := s.scalar(nameStart, start, p)
 	if isContent && s.caret > value.start && s.caret < value.end { // the finding is about a line of that file
 		return
 	}
-	s.hideValue(name, value, isSecret || isContent)
+	s.hideValue(name, value, isNamed || isContent)
 }
 
-func (s *scanner) hideValue(name string, value span, isSecret bool) {
+// hideValue hides a value that is a secret by its name or, with always, by its surroundings.
+func (s *scanner) hideValue(name string, value span, always bool) {
 	text := s.text[value.start:value.end]
-	if (isSecret || secretName(name)) && !harmless(text) || discoveryURL(name, text) {
+	if always && !harmless(text) || isSecret(name, text) {
 		s.hide(value.start, value.end)
 	}
 }
@@ -134,7 +130,7 @@ func (s *scanner) namedSecret(key int, p position) bool {
 		}
 		first := skip(text, i+1, ` \"'`)
 		name := text[first:run(text, first, func(c byte) bool { return isName(c) || c == '/' })]
-		if secretName(name) || strings.HasSuffix(name, "discovery") {
+		if secretName(name) || sometimesSecret(name) {
 			return true
 		}
 	}

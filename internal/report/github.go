@@ -24,13 +24,13 @@ func WriteGitHub(w io.Writer, report *engine.Report) error {
 		result := &report.Results[i]
 		var place string
 		if result.File != "" {
-			place = "file=" + escape(propertyEscapes.Replace(repositoryPath(result.File))) + ","
+			place = "file=" + Escape(propertyEscapes.Replace(repositoryPath(result.File))) + ","
 		}
 		if result.Line > 0 {
 			place += fmt.Sprintf("line=%d,col=%d,", result.Line, result.Column)
 		}
 		fmt.Fprintf(out, "::%s %stitle=%s/%s::%s\n", level(result, "notice"), place, result.Rule, result.Code,
-			escape(messageEscapes.Replace(redact.Text(result.Message()))))
+			Escape(messageEscapes.Replace(redact.Text(result.Message()))))
 	}
 	fmt.Fprintln(out, Coverage(report)+Summary(report))
 	return out.Flush()

@@ -51,10 +51,10 @@ func Coverage(report *engine.Report) string {
 		text = fmt.Sprintf("Read %s and found %s.\n", counted(found.Files, "file"), strings.Join(parts, ", "))
 	}
 	if report.Config != "" {
-		text += "Used the config " + escape(report.Config) + ".\n"
+		text += "Used the config " + Escape(report.Config) + ".\n"
 	}
 	for _, skipped := range notJudged(report) {
-		text += escape(skipped.String()) + "\n"
+		text += Escape(skipped.String()) + "\n"
 	}
 	return text
 }

@@ -44,13 +44,13 @@ func WriteText(w io.Writer, report *engine.Report, colour bool) error {
 			severity = red
 		}
 		if place := position(result); place != "" {
-			fmt.Fprint(out, p.paint(bold, escape(place)+":"), " ")
+			fmt.Fprint(out, p.paint(bold, Escape(place)+":"), " ")
 		}
 		fmt.Fprintf(out, "%s %s [%s/%s]\n", p.paint(severity, string(result.Severity)+":"), Printable(result.Problem), result.Rule, result.Code)
 		if result.Excerpt != "" {
 			number := strconv.Itoa(result.Line)
-			before := escape(string([]rune(result.Excerpt)[:result.ExcerptColumn-1]))
-			fmt.Fprintf(out, "  %s %s\n", p.paint(blue, number+" |"), escape(result.Excerpt))
+			before := Escape(string([]rune(result.Excerpt)[:result.ExcerptColumn-1]))
+			fmt.Fprintf(out, "  %s %s\n", p.paint(blue, number+" |"), Escape(result.Excerpt))
 			fmt.Fprintf(out, "  %s %s%s\n", p.paint(blue, blank(number)+" |"), blank(before), p.paint(severity, "^"))
 		}
 		if remedy := result.Remedy(); remedy != "" {
@@ -72,7 +72,7 @@ func Lines(report *engine.Report) string {
 			state = "fixed " + state
 		}
 		where := strings.Join(strings.Fields(position(result)+" "+result.ResourceName()+" "+redact.Text(result.Path)), " ")
-		out.WriteString(escape(fmt.Sprintf("kubeadmend: %s: %s: %s [%s/%s]", state, where, redact.Text(result.Message()), result.Rule, result.Code)) + "\n")
+		out.WriteString(Escape(fmt.Sprintf("kubeadmend: %s: %s: %s [%s/%s]", state, where, redact.Text(result.Message()), result.Rule, result.Code)) + "\n")
 	}
 	return out.String()
 }
@@ -101,10 +101,10 @@ func position(result *engine.Result) string {
 var runnerMarks = strings.NewReplacer("##[", `##\x5b`, "##vso[", `##vso\x5b`)
 
 // Printable prepares an error or a note for printing: it masks secrets and escapes control characters.
-func Printable(text string) string { return escape(redact.Text(text)) }
+func Printable(text string) string { return Escape(redact.Text(text)) }
 
-// escape escapes what would let a text end its line, or control a terminal or a CI runner.
-func escape(text string) string {
+// Escape escapes what would let a text end its line, or control a terminal or a CI runner.
+func Escape(text string) string {
 	text = runnerMarks.Replace(strings.ToValidUTF8(text, string(unicode.ReplacementChar)))
 	hidden := func(r rune) bool { return r != '\t' && !unicode.IsGraphic(r) }
 	if !strings.ContainsFunc(text, hidden) {
