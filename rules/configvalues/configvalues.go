@@ -1,4 +1,5 @@
-// Package configvalues is the rule config-values.
+// Package configvalues is the rule config-values: flag and field values that their program refuses.
+// docs/validators.md says which of upstream's checks are here.
 package configvalues
 
 import (
@@ -16,10 +17,22 @@ var page string
 // Options are the rule's settings. It has none.
 type Options struct{}
 
+// The codes.
+const (
+	invalidValue       = "invalid-value"
+	wrongRelease       = "wrong-release"
+	missingField       = "missing-field"
+	inconsistentValues = "inconsistent-values"
+	spaceInValue       = "space-in-value"
+)
+
 // New returns the rule.
 func New(Options) kio.Filter {
 	return engine.NewFilter(rule.Rule{
 		Name: "config-values", Page: page,
-		Summary: "Finds flag and field values on which their program exits.",
+		Summary:   "Finds flag and field values on which their program exits.",
+		Codes:     []string{invalidValue, wrongRelease, missingField, inconsistentValues, spaceInValue},
+		CheckText: checkDocuments,
+		CheckNode: checkNode,
 	})
 }

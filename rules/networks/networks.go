@@ -1,4 +1,4 @@
-// Package networks is the rule networks.
+// Package networks is the rule networks: subnets and host ports that are refused, or that do not go together.
 package networks
 
 import (
@@ -16,10 +16,36 @@ var page string
 // Options are the rule's settings. It has none.
 type Options struct{}
 
+// The codes.
+const (
+	invalidSubnet   = "invalid-subnet"
+	subnetSize      = "subnet-size"
+	familyMismatch  = "family-mismatch"
+	subnetsOverlap  = "subnets-overlap"
+	addressInSubnet = "address-in-subnet"
+	clusterDNS      = "cluster-dns"
+	hostPortTaken   = "host-port-taken"
+)
+
 // New returns the rule.
 func New(Options) kio.Filter {
 	return engine.NewFilter(rule.Rule{
 		Name: "networks", Page: page,
-		Summary: "Finds subnets and ports that are invalid, too small, or that overlap.",
+		Summary:   "Finds subnets and ports that are invalid, too small, or that overlap.",
+		Codes:     []string{invalidSubnet, subnetSize, familyMismatch, subnetsOverlap, addressInSubnet, clusterDNS, hostPortTaken},
+		CheckText: checkText,
+		CheckNode: checkNode,
 	})
+}
+
+func checkText(pass *rule.Pass) {
+	for _, cluster := range pass.KindClusters {
+		checkKindSubnets(pass, cluster)
+		checkHostPorts(pass, cluster)
+	}
+	for _, document := range pass.Documents {
+		if document.Kind == "Cluster" && document.Group == "cluster.x-k8s.io" {
+			checkCluster(pass, document)
+		}
+	}
 }

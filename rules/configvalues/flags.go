@@ -1,0 +1,141 @@
+package configvalues
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/k8s/syntax"
+	"github.com/kubeadmend/kubeadmend/internal/rule"
+)
+
+// checkFlags judges each flag by its type, and then by what the component's validation asks of it.
+func checkFlags(j judge, component k8s.Component) {
+	flags, table := j.node.Flags(component), flagTables()[component]
+	for _, arg := range flags.Args {
+		if !arg.Literal() || j.lacks(component, arg.Flag) {
+			continue
+		}
+		s, split := j.argument(component, arg)
+		if split {
+			j.pass.Report(rule.Finding{Code: spaceInValue, Severity: rule.Error, At: s.at, Unless: effective.FillIn(arg.Value), Message: fmt.Sprintf(
+				"The value of %s has a space in it. kubeadm writes it unquoted into kubeadm-flags.env, where it splits, so the kubelet exits. Remove the space.", arg.Flag)})
+			continue
+		}
+		if !j.check(s, syntax.OfType(syntax.FlagType(component, arg.Flag))) {
+			continue
+		}
+		// A value that a later one replaces is parsed, but not validated.
+		if grammar := table[arg.Flag]; grammar != nil && j.validates(component, arg) {
+			j.checkFlag(component, s, grammar)
+		}
+	}
+	if crossCheck := flagCrossChecks[component]; crossCheck != nil {
+		j.unseen = j.node.LateChanges(component)
+		crossCheck(j, component)
+	}
+}
+
+// lacks reports whether the node's release does not have a flag, which is the fault that component-flags reports.
+func (j judge) lacks(component k8s.Component, flag string) bool {
+	history, found := component.History(flag)
+	return found && j.version.Known() && history.RemovedBy(j.version.Minor)
+}
+
+func (j judge) validates(component k8s.Component, arg *args.Arg) bool {
+	flags := j.node.Flags(component)
+	if len(flags.Get(arg.Flag).Args) > 1 && component.Flag(arg.Flag).Repeat == k8s.LastWins {
+		return false
+	}
+	for prefix, enabler := range enablers {
+		if strings.HasPrefix(arg.Flag, prefix) {
+			return flags.Get(enabler).Last() != nil
+		}
+	}
+	return true
+}
+
+// enablers are the flags without which the API server does not validate the others of their group.
+var enablers = map[string]string{"audit-log-": "audit-log-path", "audit-webhook-": "audit-webhook-config-file"}
+
+func (j judge) checkFlag(component k8s.Component, s setting, grammar syntax.Grammar) {
+	switch {
+	case s.name == "cloud-provider" && component == k8s.APIServer:
+		grammar = grammar.From(29) // before, it ignored a provider that it did not know
+	case s.name == "node-ip":
+		j.outcome = "the kubelet ignores it or exits"
+	case s.name == "authorization-mode" && component == k8s.APIServer && j.node.Provisioner != effective.NoProvisioner:
+		// cmd/kubeadm/app/phases/controlplane/manifests.go
+		j.causing("kubeadm leaves that mode out").check(s, syntax.Split(authorizationMode().Or("")))
+		s.text, grammar = strings.Trim(s.text, ","), noRepeats
+	}
+	j.check(s, grammar)
+}
+
+// argument returns the value that a component gets. The kubelet's goes through kubeadm-flags.env
+// (cmd/kubeadm/app/phases/kubelet/flags.go), from where systemd unquotes it and splits it at spaces.
+func (j judge) argument(component k8s.Component, arg *args.Arg) (s setting, split bool) {
+	s = setting{name: arg.Flag, text: arg.Value, at: arg.ValueHolder(), offset: arg.Offset}
+	if component != k8s.Kubelet || j.node.Provisioner == effective.NoProvisioner || !strings.ContainsAny(s.text, " \t\n\"'") || strings.Contains(s.text, `\`) {
+		return s, false
+	}
+	var quote rune
+	words := strings.FieldsFunc("="+s.text, func(r rune) bool {
+		if r == quote {
+			quote = 0
+		} else if quote == 0 && (r == '"' || r == '\'') {
+			quote = r
+		}
+		return quote == 0 && unicode.IsSpace(r)
+	})
+	s.text = strings.NewReplacer(`"`, "", "'", "").Replace(words[0][1:])
+	// What follows a space may be more flags, with their values.
+	return s, len(words) > 1 && !strings.HasPrefix(words[1], "-")
+}
+
+func noRepeats(text string) []syntax.Fault {
+	elements := slices.Sorted(slices.Values(strings.Split(text, ",")))
+	for i := 1; i < len(elements); i++ {
+		if elements[i] == elements[i-1] && elements[i] != "" {
+			return []syntax.Fault{{Part: elements[i], Problem: "occurs twice", Advice: "Remove one of the two."}}
+		}
+	}
+	return nil
+}
+
+var flagCrossChecks = map[k8s.Component]func(judge, k8s.Component){
+	k8s.APIServer: checkNodePort, k8s.ControllerManager: checkLeaderElection, k8s.Scheduler: checkLeaderElection, k8s.Etcd: checkEtcdTimers,
+}
+
+// checkNodePort follows cmd/kube-apiserver/app/options/validation.go.
+func checkNodePort(j judge, component k8s.Component) {
+	port := j.flag(component, "kubernetes-service-node-port", "0")
+	if n, valid := syntax.Magnitude(port.text); valid && n > 0 {
+		ports := j.flag(component, "service-node-port-range", "30000-32767")
+		if low, high, valid := syntax.ParsePortRange(ports.text); valid && (int(n) < low || int(n) > high) {
+			j.inconsistent(fmt.Sprintf("The value of %s is outside %s", port, ports), "Change one of the two.", port, ports)
+		}
+	}
+}
+
+// checkLeaderElection follows k8s.io/client-go, tools/leaderelection/leaderelection.go.
+func checkLeaderElection(j judge, component k8s.Component) {
+	if j.node.Flag(component, "config").Last() != nil || !j.flag(component, "leader-elect", "true").is(true) {
+		return
+	}
+	renew := j.flag(component, "leader-elect-renew-deadline", "10s")
+	j.compare(renew, below, j.flag(component, "leader-elect-lease-duration", "15s"))
+	j.compare(j.flag(component, "leader-elect-retry-period", "2s"), order{func(retry, renew float64) bool { return 1.2*retry < renew }, "below five sixths of"}, renew)
+}
+
+// checkEtcdTimers follows go.etcd.io/etcd/server, embed/config.go.
+func checkEtcdTimers(j judge, component k8s.Component) {
+	heartbeat, election := j.flag(component, "heartbeat-interval", "100"), j.flag(component, "election-timeout", "1000")
+	if syntax.Uint(heartbeat.text) == nil && syntax.Uint(election.text) == nil {
+		j.compare(heartbeat, order{func(heartbeat, election float64) bool { return 5*heartbeat <= election }, "at most a fifth of"}, election)
+	}
+}

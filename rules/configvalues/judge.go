@@ -1,0 +1,184 @@
+package configvalues
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/k8s/syntax"
+	"github.com/kubeadmend/kubeadmend/internal/rule"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+)
+
+// judge reports on what one program reads.
+type judge struct {
+	pass    *rule.Pass
+	node    *effective.Node // nil for a document that is no part of a node's model
+	version k8s.Version
+	outcome string // what happens on a fault, as a clause: "the kubelet exits"
+	// unseen is why a setting that is absent may be set after all, beyond what the model says of it.
+	unseen effective.Doubt
+}
+
+func (j judge) causing(outcome string) judge {
+	j.outcome = outcome
+	return j
+}
+
+// setting is the value of a flag or a field, or its default.
+type setting struct {
+	name, text string
+	at         *tree.Node // nil for a default
+	offset     int
+	doubt      effective.Doubt
+}
+
+func (s setting) given() bool { return s.at != nil }
+
+// String describes the setting for a message.
+func (s setting) String() string {
+	if !s.given() {
+		return fmt.Sprintf("%s (%s by default)", s.name, s.text)
+	}
+	return fmt.Sprintf("%s (%s)", s.name, args.Show(s.name, s.text))
+}
+
+// written returns the setting of a value that is set. An item has the name of its list.
+func written(v *effective.Value) setting {
+	return setting{name: cmp.Or(v.Node.Name(), v.Node.Parent().Name()), text: v.Text(), at: v.Node, doubt: v.Doubt()}
+}
+
+// field returns the setting at a path with dots.
+func (j judge) field(parent *effective.Value, path, otherwise string) setting {
+	v := parent.Get(strings.Split(path, ".")...)
+	if !v.Set() || v.Known() && v.Leaf().Scalar() && v.Text() == "" {
+		return setting{name: path, text: otherwise, doubt: v.Doubt().Or(j.unseen)}
+	}
+	s := written(v)
+	if s.name = path; v.Leaf().Type() == tree.Bool {
+		s.text = fmt.Sprint(v.Leaf().True())
+	}
+	return s
+}
+
+// flag returns the setting of a flag whose last value wins.
+func (j judge) flag(component k8s.Component, name, otherwise string) setting {
+	flag := j.node.Flag(component, name)
+	if flag.Last() == nil {
+		return setting{name: name, text: otherwise, doubt: flag.Doubt().Or(j.unseen)}
+	}
+	s, _ := j.argument(component, flag.Last())
+	s.doubt = flag.Doubt()
+	return s
+}
+
+// check reports what a grammar finds in a setting, and returns whether it found nothing.
+func (j judge) check(s setting, grammar syntax.Grammar) bool {
+	faults := grammar(s.text)
+	for _, fault := range faults {
+		refused, certain := j.refuses(fault)
+		if !refused {
+			continue
+		}
+		code, outcome, subject := invalidValue, j.outcome, "In "+s.name+", "+args.Show(s.name, fault.Part)
+		switch {
+		case fault.Secret || args.Show(s.name, s.text) != args.Quote(s.text) || args.Show(s.name, fault.Part) != args.Quote(fault.Part):
+			subject = "The value of " + s.name
+		case fault.Part == s.text:
+			subject = "The value " + args.Quote(s.text) + " of " + s.name
+		}
+		switch {
+		case fault.OtherRelease:
+			code = wrongRelease
+			if !certain {
+				outcome = "from then on " + outcome
+			}
+		case fault.From != 0 && !certain:
+			outcome = fmt.Sprintf("from 1.%d %s", fault.From, outcome)
+		case !certain:
+			outcome = fmt.Sprintf("from 1.%d to 1.%d %s", k8s.FirstCovered, k8s.LastCovered, outcome)
+		}
+		j.pass.Report(rule.Finding{
+			Code: code, Severity: rule.ErrorIf(certain), At: s.at, Offset: s.offset, Unless: s.doubt.Or(j.fillIn(s.text)),
+			Message: fmt.Sprintf("%s %s, so %s. %s", subject, fault.Problem, outcome, fault.Advice),
+		})
+	}
+	return len(faults) == 0
+}
+
+// fillIn returns the doubt about an invalid text that may be replaced yet, as one of a node's commands easily does.
+func (j judge) fillIn(text string) effective.Doubt {
+	doubt := effective.FillIn(text)
+	doubt.Likely = doubt.Likely || doubt.Cause != "" && j.node != nil && j.node.Bootstrap != nil
+	return doubt
+}
+
+// kubeadmReleases are the first and the last Kubernetes versions that each of kubeadm's APIs can install.
+var kubeadmReleases = map[string][2]int{
+	"v1alpha1": {0, 10}, "v1alpha2": {9, 12}, "v1alpha3": {11, 13}, "v1beta1": {12, 16}, "v1beta2": {14, 26}, "v1beta3": {21, 0}, "v1beta4": {30, 0},
+}
+
+// refuses reports whether a fault is worth a finding at the node's version, and whether it is certain there.
+func (j judge) refuses(fault syntax.Fault) (refused, certain bool) {
+	oldest, newest := j.version.Minor, j.version.Minor
+	if !j.version.Known() && j.node != nil {
+		oldest, newest = kubeadmReleases[j.node.KubeadmAPI][0], kubeadmReleases[j.node.KubeadmAPI][1]
+	}
+	switch {
+	case fault.Unlisted:
+		return newest == 0 || newest >= k8s.FirstCovered, j.version.Covered()
+	case fault.Until != 0:
+		return newest != 0 && newest <= fault.Until, true
+	}
+	return newest == 0 || newest >= fault.From, oldest >= fault.From
+}
+
+// inconsistent reports settings that do not go together, at the first that is given.
+func (j judge) inconsistent(problem, advice string, settings ...setting) {
+	finding := rule.Finding{Code: inconsistentValues, Severity: rule.Error, Message: fmt.Sprintf("%s, so %s. %s", problem, j.outcome, advice)}
+	for _, s := range settings {
+		if finding.At == nil {
+			finding.At, finding.Offset = s.at, s.offset
+		}
+		finding.Unless = finding.Unless.Or(s.doubt)
+	}
+	if finding.At != nil {
+		j.pass.Report(finding)
+	}
+}
+
+// order is how one number or duration must compare with another.
+type order struct {
+	valid func(low, high float64) bool
+	words string
+}
+
+var (
+	below  = order{func(low, high float64) bool { return low < high }, "below"}
+	atMost = order{func(low, high float64) bool { return low <= high }, "at most"}
+)
+
+// compare reports two numbers or durations that are not in order. A negative one is another check's.
+func (j judge) compare(low setting, must order, high setting) {
+	l, lowValid := syntax.Magnitude(low.text)
+	h, highValid := syntax.Magnitude(high.text)
+	if lowValid && highValid && l >= 0 && h >= 0 && !must.valid(l, h) {
+		j.inconsistent(fmt.Sprintf("The value of %s must be %s %s", low, must.words, high), "Change one of the two.", low, high)
+	}
+}
+
+// unlessZero returns the default in the place of a field's 0, as programs do for most fields.
+func (s setting) unlessZero(otherwise string) setting {
+	if n, valid := syntax.Magnitude(s.text); valid && n == 0 {
+		return setting{name: s.name, text: otherwise}
+	}
+	return s
+}
+
+// is reports whether a setting is that boolean.
+func (s setting) is(truth bool) bool {
+	return syntax.Bool(s.text) == nil && strings.ContainsAny(s.text[:1], "1tT") == truth
+}

@@ -1,0 +1,134 @@
+package configvalues
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/k8s/syntax"
+)
+
+// crossCheckedFlags are the flags that can fail a check of this file by themselves.
+var crossCheckedFlags = sync.OnceValue(func() map[string]bool {
+	set := map[string]bool{}
+	for name := range strings.FieldsSeq(`image-gc-high-threshold image-gc-low-threshold eviction-soft enforce-node-allocatable
+		cgroups-per-qos system-cgroups reserved-cpus cpu-manager-policy memory-manager-policy`) {
+		set[name] = true
+	}
+	return set
+})
+
+// crossCheckKubelet judges the settings that the kubelet compares with each other, with the defaults of
+// pkg/kubelet/apis/config/v1beta1/defaults.go.
+func crossCheckKubelet(j judge) {
+	if low, high := j.kubelet("imageGCLowThresholdPercent", "80"), j.kubelet("imageGCHighThresholdPercent", "85"); syntax.Between("0", "100").Valid(low.text) {
+		j.compare(low, below, high)
+	}
+	if oldest := j.kubelet("imageMaximumGCAge", "0").unlessZero(""); oldest.given() {
+		j.compare(j.kubelet("imageMinimumGCAge", "2m").unlessZero("2m"), below, oldest)
+	}
+	shutdown := j.kubelet("shutdownGracePeriod", "0s")
+	j.compare(j.kubelet("shutdownGracePeriodCriticalPods", "0s"), atMost, shutdown)
+	if byPriority := j.node.Kubelet.Get("shutdownGracePeriodByPodPriority"); len(byPriority.Items()) > 0 && shutdown.unlessZero("").given() {
+		j.inconsistent("Both shutdownGracePeriod and shutdownGracePeriodByPodPriority are set", "Keep one of the two.", shutdown)
+	}
+	if serial := j.kubelet("serializeImagePulls", ""); serial.is(true) {
+		if pulls := j.kubelet("maxParallelImagePulls", "1"); !syntax.Between("-1e9", "1").Valid(pulls.text) {
+			j.inconsistent(fmt.Sprintf("The value of %s is above 1 while %s is true", pulls, serial.name), "Set that to false.", pulls, serial)
+		}
+	}
+	checkSoftEviction(j)
+	checkCgroups(j)
+	checkStaticPolicies(j)
+}
+
+// keys returns the keys of a map, as its flag has it.
+func keys(text string) []string {
+	var found []string
+	for _, pair := range args.Elements(text) {
+		found = append(found, strings.TrimSpace(pair[:strings.IndexAny(pair+"=", "<=")]))
+	}
+	return found
+}
+
+func checkSoftEviction(j judge) {
+	soft := j.kubelet("evictionSoft", "")
+	if soft.text == "" {
+		return
+	}
+	periods, signals := j.kubelet("evictionSoftGracePeriod", ""), kubeletMaps()["evictionSoft"].keys
+	given := keys(periods.text)
+	if slices.ContainsFunc(given, func(signal string) bool { return !signals.Valid(signal) }) {
+		return // the grace period's own fault
+	}
+	for _, threshold := range args.Elements(soft.text) {
+		signal, value, found := strings.Cut(threshold, "<")
+		if signal = strings.TrimSpace(signal); found && signals.Valid(signal) && value != "0%" && value != "100%" && !slices.Contains(given, signal) {
+			j.inconsistent(fmt.Sprintf("The soft eviction threshold %s has no grace period", signal), "Give it one in "+counterpart(soft, periods)+".", soft, periods)
+			return
+		}
+	}
+}
+
+// counterpart names the setting to add: as a flag beside a flag, and as a field beside a field.
+func counterpart(beside, missing setting) string {
+	if flag := k8s.LookupKubeletField(missing.name).Flag; flag != "" && strings.Contains(beside.name, "-") {
+		return flag
+	}
+	return missing.name
+}
+
+// needs reports a setting that requires another, which is empty.
+func (j judge) needs(s setting, what, path string) {
+	if other := j.kubelet(path, ""); other.text == "" {
+		j.inconsistent(fmt.Sprintf("%s needs %s", what, counterpart(s, other)), "Set that too.", s, other)
+	}
+}
+
+func checkCgroups(j judge) {
+	enforce := j.kubelet("enforceNodeAllocatable", "pods")
+	enforced := args.Elements(enforce.text)
+	for _, prefix := range []string{"system", "kube"} {
+		if slices.Contains(enforced, prefix+"-reserved") || slices.Contains(enforced, prefix+"-reserved-compressible") {
+			j.needs(enforce, "Enforcing "+prefix+"-reserved", prefix+"ReservedCgroup")
+		}
+	}
+	none := slices.Contains(enforced, "none")
+	if none && len(enforced) > 1 {
+		j.inconsistent("In "+enforce.name+`, "none" is not the only item`, "Keep either it or the others.", enforce)
+	} else if enforce.given() && enforce.doubt.Cause == "" {
+		j.check(enforce, syntax.Grammar(noRepeats).From(31))
+	}
+	if qos := j.kubelet("cgroupsPerQOS", "true"); qos.is(false) && len(enforced) > 0 && !none {
+		j.inconsistent(fmt.Sprintf("The value of %s must be empty while %s is false", enforce, qos.name), "Set it to an empty list.", qos, enforce)
+	}
+	if system := j.kubelet("systemCgroups", ""); system.text != "" {
+		j.needs(system, "The setting "+system.name, "cgroupRoot")
+	}
+	if cpus := j.kubelet("reservedSystemCPUs", ""); cpus.text != "" {
+		for _, path := range []string{"systemReservedCgroup", "kubeReservedCgroup"} {
+			if cgroup := j.kubelet(path, ""); cgroup.text != "" {
+				j.inconsistent(fmt.Sprintf("Both %s and %s are set", cpus.name, cgroup.name), "Keep one of the two.", cpus, cgroup)
+			}
+		}
+	}
+}
+
+// checkStaticPolicies follows pkg/kubelet/cm/cpumanager/cpu_manager.go and memorymanager/policy_static.go.
+func checkStaticPolicies(j judge) {
+	if policy := j.kubelet("cpuManagerPolicy", "none"); policy.text == "static" {
+		cpus, kube, system := j.kubelet("reservedSystemCPUs", ""), j.kubelet("kubeReserved", ""), j.kubelet("systemReserved", "")
+		if cpus.text == "" && !strings.Contains(strings.ToLower(kube.text+system.text), "cpu") {
+			j.inconsistent("The static CPU manager policy has no reserved CPU", "Reserve some in "+counterpart(policy, kube)+" or "+counterpart(policy, cpus)+".",
+				policy, cpus, kube, system)
+		}
+	}
+	if policy := j.kubelet("memoryManagerPolicy", "None"); policy.text == "Static" {
+		if reserved := j.kubelet("reservedMemory", ""); !reserved.given() {
+			j.needs(policy, "The Static memory manager policy", "reservedMemory")
+		}
+	}
+}
