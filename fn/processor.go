@@ -3,7 +3,6 @@ package fn
 
 import (
 	"cmp"
-	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/fn/framework"
 
@@ -33,8 +32,8 @@ func (p Processor) Process(list *framework.ResourceList) error {
 	if err != nil {
 		return err
 	}
-	list.Items, list.Results = nodes.Items, slices.AppendSeq(list.Results, report.KRM())
-	if report.Failed {
+	list.Items = nodes.Items
+	if report.AddTo(list); report.Failed {
 		return list.Results
 	}
 	return nil

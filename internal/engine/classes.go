@@ -132,17 +132,21 @@ func (r *resourceRun) harmToClasses() string {
 	if r.guarded.repairedBefore == nil {
 		r.guarded.repairedBefore = r.repairRenderings(r.classes.RenderTemplate(r.before, r.source.File))
 	}
+	const advice = ": change the template and the class's patches together, by hand"
+	// This includes the patches that no Cluster enables today.
+	if failures := r.classes.PatchFailures(r.tree.Root(), r.source.File); len(failures) > len(r.classes.PatchFailures(r.before, r.source.File)) {
+		return "with it, a patch of ClusterClass " + args.Quote(Identify(failures[0].At.Written().Document()).Name) + " can no longer apply" + advice
+	}
 	renderings := r.classes.RenderTemplate(r.tree.Root(), r.source.File)
 	after := r.repairRenderings(renderings)
 	for _, rendered := range renderings {
 		class := "ClusterClass " + args.Quote(rendered.Class)
-		advice := ": change the template and the class's patches together, by hand"
 		switch {
 		case len(rendered.External) > 0:
 			return fmt.Sprintf("the external patch %s of %s may depend on what the fix changes: check that, and make the change by hand",
 				args.Quote(rendered.External[0]), class)
 		case rendered.Err != nil:
-			return "with it, a patch of " + class + " fails for " + Listed(users(&rendered)) + advice
+			return "a patch of " + class + " fails for " + Listed(users(&rendered)) + ", so its effect cannot be checked: see kubeadmend render"
 		}
 		for _, user := range users(&rendered) {
 			if before := r.guarded.repairedBefore[user]; !slices.Contains(before, "") && !slices.Equal(before, after[user]) {

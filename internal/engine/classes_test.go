@@ -46,9 +46,9 @@ func TestTheGuardKeepsEveryUserOfATemplateWorking(t *testing.T) {
 	for name, c := range map[string]struct{ input, heldFor string }{
 		"no patch":                            {topology("", current) + alone, ""},
 		"a patch of something else":           {topology(patch("", add), current) + accompanied, ""},
-		"a patch that needs the emptied map":  {topology(patch("", add), current) + alone, "Cluster c0"},
+		"a patch that needs the emptied map":  {topology(patch("", add), current) + alone, `ClusterClass "k"`},
 		"a Cluster that still takes the flag": {topology("", current, old) + accompanied, "Cluster c1"},
-		"a patch that no Cluster enables":     {topology(patch(`enabledIf: "{{ .extra }}", `, add), current) + alone, ""},
+		"a patch that no Cluster enables":     {topology(patch(`enabledIf: "{{ .extra }}", `, add), current) + alone, `ClusterClass "k"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			output, _ := mendtest.Mend(t, "", c.input)
