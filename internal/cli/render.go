@@ -91,10 +91,9 @@ func (p *renderPrinter) topology(t clusterclass.Topology) {
 		faults = append(faults, *t.Err)
 	}
 	for _, fault := range faults {
-		switch {
-		case fault.Limit:
+		if fault.Limit {
 			p.fail(errReported, fault.At, fault.Message)
-		default:
+		} else {
 			p.fail(errFindings, fault.At, fault.Message)
 		}
 	}

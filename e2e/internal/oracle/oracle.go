@@ -26,6 +26,7 @@ import (
 	coreconversion "sigs.k8s.io/cluster-api/core/webhooks/conversion"
 	"sigs.k8s.io/cluster-api/feature"
 	capiyaml "sigs.k8s.io/cluster-api/util/yaml"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/conversion"
 	"sigs.k8s.io/yaml"
@@ -57,6 +58,7 @@ func Context() context.Context {
 // Scheme returns both versions of Cluster API's types. It also turns on the feature gates that topologies need.
 var Scheme = sync.OnceValue(func() *runtime.Scheme {
 	utilruntime.Must(feature.MutableGates.Set("ClusterTopology=true,KubeadmBootstrapFormatIgnition=true"))
+	log.SetLogger(log.Log.WithSink(log.NullLogSink{}))
 	scheme := runtime.NewScheme()
 	utilruntime.Must(new(runtime.NewSchemeBuilder(
 		clusterv1.AddToScheme, controlplanev1.AddToScheme, bootstrapv1.AddToScheme,

@@ -2,6 +2,7 @@ package clusterclass
 
 import (
 	"cmp"
+	"path"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -112,6 +113,11 @@ func (u user) metadata(sources tree.Sources, ofCluster bool, field string) *yaml
 		if label := map[role]string{machineDeployment: "deployment-name", machinePool: "pool-name"}[u.role]; label != "" && !ofCluster {
 			set(merged, "topology.cluster.x-k8s.io/"+label, yamledit.String(cmp.Or(u.entry.Get("name").Text(), Unknown)))
 		}
+	}
+	if field == "annotations" && u.role == controlPlane && !ofCluster {
+		plane := refOf(u.definition)
+		set(merged, "cluster.x-k8s.io/cloned-from-name", yamledit.String(plane.Get("name").Text()))
+		set(merged, "cluster.x-k8s.io/cloned-from-groupkind", yamledit.String(plane.Get("kind").Text()+"."+path.Dir(plane.Get("apiVersion").Text())))
 	}
 	remove(merged, "kubectl.kubernetes.io/last-applied-configuration")
 	remove(merged, "cluster.x-k8s.io/conversion-data")

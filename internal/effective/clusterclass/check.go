@@ -27,9 +27,7 @@ func (c *Catalog) CheckClass(node *tree.Node, file string) []Error {
 	}
 	for _, s := range cl.slots {
 		template, _ := r.template(cl, s)
-		if locate.SpecPath(s.ref.Get("kind").Text()) == nil {
-			template = nil
-		}
+		isRendered := template != nil && locate.SpecPath(s.ref.Get("kind").Text()) != nil
 		users := []user{{slot: s, anyValues: true}}
 		for _, cluster := range clusters {
 			users = append(users, usersOf(s, cluster)...)
@@ -42,25 +40,31 @@ func (c *Catalog) CheckClass(node *tree.Node, file string) []Error {
 			e := cl.evaluate(u)
 			if key := fmt.Sprint(u.anyValues, e.key()); !seen[key] {
 				seen[key] = true
-				if rendered := e.render(template); rendered.Err != nil && rendered.Err.Limit {
-					return []Error{*rendered.Err}
+				if err := e.render(template).Err; err != nil && err.Limit && !isRendered {
+					return []Error{*err}
+				} else if err != nil && err.Limit {
+					return nil // RenderTemplate returns it
 				}
 				all = append(append(all, e.failures...), e.warnings...)
 			}
 		}
 	}
-	return firstAtEachPlace(all)
+	return distinct(all)
 }
 
-// firstAtEachPlace keeps one error for each node, and prefers a certain one.
-func firstAtEachPlace(all []Error) []Error {
+// distinct keeps one error for each place and each cause, and prefers a certain one.
+func distinct(all []Error) []Error {
 	var kept []Error
-	index := map[*yaml.Node]int{}
-	for _, e := range all {
-		if i, seen := index[e.At.Raw()]; !seen {
-			index[e.At.Raw()], kept = len(kept), append(kept, e)
-		} else if e.Certain && !kept[i].Certain {
-			kept[i] = e
+	places, causes := map[*yaml.Node]bool{}, map[string]bool{}
+	for _, certain := range []bool{true, false} {
+		for _, e := range all {
+			if e.Certain != certain {
+				continue
+			}
+			if !places[e.At.Raw()] && !causes[e.cause] {
+				kept = append(kept, e)
+			}
+			places[e.At.Raw()], causes[e.cause] = true, e.cause != ""
 		}
 	}
 	return kept

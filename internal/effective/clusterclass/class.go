@@ -35,11 +35,13 @@ func (s slot) target(class identity) identity {
 	return identity{s.ref.Get("kind").Text(), cmp.Or(class.namespace, s.ref.Get("namespace").Text()), s.ref.Get("name").Text(), class.file}
 }
 
+func refOf(parent *tree.Node) *tree.Node { return cmp.Or(parent.Get("templateRef"), parent.Get("ref")) }
+
 // slotsOf returns the references of a v1beta1 or v1beta2 class.
 func slotsOf(class *tree.Node) []slot {
 	var slots []slot
-	add := func(r role, infrastructure bool, definition, holder *tree.Node) {
-		if ref := cmp.Or(holder.Get("templateRef"), holder.Get("ref")); ref.Type() == tree.Map {
+	add := func(r role, infrastructure bool, definition, parent *tree.Node) {
+		if ref := refOf(parent); ref.Type() == tree.Map {
 			slots = append(slots, slot{r, infrastructure, definition, ref})
 		}
 	}

@@ -29,6 +29,15 @@ func looksUp(function string) bool {
 	return false
 }
 
+// rearranges reports whether a function moves the values of a map or list without reading them.
+func rearranges(function string) bool {
+	switch baseName(function) {
+	case "set", "unset", "pick", "omit", "keys", "values", "dict", "deepCopy", "append", "push", "prepend", "concat", "rest", "initial", "reverse":
+		return true
+	}
+	return false
+}
+
 // keepsPlaceholders reports whether a placeholder in a function's argument appears unchanged in its result.
 func keepsPlaceholders(function string) bool {
 	switch baseName(function) {
@@ -62,6 +71,10 @@ func (s *sandbox) functions(used map[string]bool) template.FuncMap {
 			all[name] = func(...any) string { s.sawPlaceholder = true; return unknownWord }
 		case name == "printf":
 			all[name] = s.limited(name, printf)
+		case name == "hasKey":
+			all[name] = s.hasKey
+		case name == "dig":
+			all[name] = s.dig
 		case name == "keys":
 			all[name] = sortedKeys
 		case name == "values":

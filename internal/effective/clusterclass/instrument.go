@@ -91,6 +91,10 @@ func (in *instrumenter) pipeline(pipe *parse.PipeNode, atTop bool) {
 		if identifier, ok := command.Args[0].(*parse.IdentifierNode); ok {
 			function = identifier.Ident
 		}
+		if last := len(command.Args) - 1; function == "index" && last > 2 && last < maxValueDepth { // one key at a time, to see each value
+			inner := &parse.CommandNode{NodeType: parse.NodeCommand, Pos: command.Pos, Args: command.Args[:last:last]}
+			command.Args = []parse.Node{command.Args[0], group(inner), command.Args[last]}
+		}
 		if i > 0 {
 			commands = append(commands, call(command.Pos, "_argument", text(function)))
 		}

@@ -25,6 +25,8 @@ type document struct {
 	implicit []implicitField
 	// opaque is set once the document may differ from Cluster API's anywhere, so that nothing is known to be missing.
 	opaque bool
+	// otherProvider is set for a template that is not kubeadm's, to which its schema or webhooks may add defaults.
+	otherProvider bool
 }
 
 var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
@@ -46,8 +48,7 @@ func lastKey(operation *tree.Node) string {
 	return ""
 }
 
-// applyTo makes the changes as github.com/evanphx/json-patch/v5 does. After a failure it goes on as if the missing
-// place were unknown, so that one fault is recorded once.
+// applyTo makes the changes as github.com/evanphx/json-patch/v5 does, but goes on after a failure.
 func (e *evaluation) applyTo(d *document) {
 	for _, c := range e.changes {
 		path, keys := c.operation.Get("path"), pathKeys(c.operation)
@@ -98,8 +99,11 @@ func (e *evaluation) descend(d *document, c change, parent *yaml.Node, keys []st
 	if d.droppedAsEmpty(parent, key) {
 		advice = "It is empty in the template, and the API server drops empty values: add it in an earlier operation."
 	}
-	e.cannotApply(d, c, CodeMissingPath, fmt.Sprintf("%s has no %s. %s", e.templateName(), args.Quote(key), advice))
-	d.write(parent, key, unknownNode(), c.operation.Get("path"))
+	if failure := e.cannotApply(d, c, CodeMissingPath, fmt.Sprintf("%s has no %s. %s", e.templateName(), args.Quote(key), advice)); failure != nil {
+		failure.cause = e.templateName() + strings.Join(keys, "/")
+	} else {
+		d.write(parent, key, unknownNode(), c.operation.Get("path"))
+	}
 	return nil
 }
 
@@ -128,13 +132,19 @@ func (e *evaluation) templateName() string {
 	return "The " + e.user.ref.Get("kind").Text() + " " + args.Quote(e.user.ref.Get("name").Text())
 }
 
-func (e *evaluation) cannotApply(d *document, c change, code, reason string) {
-	if path := c.operation.Get("path"); d.opaque || path.Placeholder() {
+// cannotApply records and returns a failure, unless something unknown may make the operation work.
+func (e *evaluation) cannotApply(d *document, c change, code, reason string) *Error {
+	path := c.operation.Get("path")
+	if d.opaque || path.Placeholder() {
 		e.doubt("what the patch %s changes is not known", c.patch)
-	} else {
-		certain := !c.maybe && (e.user.cluster != nil || e.user.anyValues)
-		e.failures = append(e.failures, e.failure(c, path, code, certain, reason))
+		return nil
 	}
+	if d.otherProvider {
+		reason += " This does not apply if the provider fills in the field by default."
+	}
+	certain := !c.maybe && !d.otherProvider && (e.user.cluster != nil || e.user.anyValues)
+	e.failures = append(e.failures, e.failure(c, path, code, certain, reason))
+	return &e.failures[len(e.failures)-1]
 }
 
 func (e *evaluation) changeMap(d *document, c change, parent *yaml.Node, key string) {

@@ -40,6 +40,8 @@ type Error struct {
 	Limit bool
 	// Certain is set if Cluster API is sure to refuse the input or to fail on it.
 	Certain bool
+
+	cause string // if set, errors with the same cause are one fault
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -52,6 +52,27 @@ func (s *sandbox) fields(receiver reflect.Value, names ...string) reflect.Value 
 	return receiver
 }
 
+// hasKey is sprig's, except that an unknown variable may also be absent.
+func (s *sandbox) hasKey(dict map[string]any, key string) bool {
+	value, present := dict[key]
+	text, _ := value.(string)
+	s.tainted = s.tainted || text == Unknown
+	return present
+}
+
+// dig is sprig's, except that what is under an unknown value is unknown.
+func (s *sandbox) dig(args ...any) (any, error) {
+	if len(args) > 2 {
+		keys := make([]string, len(args)-2)
+		for i := range keys {
+			keys[i], _ = args[i].(string)
+		}
+		args[len(args)-1] = unwrap(s.fields(reflect.ValueOf(args[len(args)-1]), keys...))
+	}
+	dig, _ := hermeticFunctions()["dig"].(func(...any) (any, error))
+	return dig(args...)
+}
+
 // argument is called with each argument of a function.
 func (s *sandbox) argument(function string, arg reflect.Value) (reflect.Value, error) {
 	value := unwrap(arg)
@@ -65,7 +86,7 @@ func (s *sandbox) argument(function string, arg reflect.Value) (reflect.Value, e
 		return arg, err
 	}
 	s.sawPlaceholder = s.sawPlaceholder || unknown
-	s.tainted = s.tainted || unknown && !keepsPlaceholders(function)
+	s.tainted = s.tainted || unknown && !keepsPlaceholders(function) && (isText || !rearranges(function))
 	return arg, s.spend(size)
 }
 

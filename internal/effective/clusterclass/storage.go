@@ -30,13 +30,21 @@ type implicitField struct {
 func stored(template *tree.Node, u user) *document {
 	d := &document{sources: tree.Sources{}, maybe: map[*yaml.Node]*tree.Node{}}
 	d.root = d.sources.Copy(template)
-	kind := template.Get("kind").Text()
-	specPath := locate.SpecPath(kind)
-	if specPath == nil {
-		d.opaque = true // another provider's webhooks and schema may add anything
-		return d
+	if specPath := locate.SpecPath(template.Get("kind").Text()); specPath != nil {
+		d.roundTrip(specPath, path.Base(template.Get("apiVersion").Text()), path.Base(u.ref.Get("apiVersion").Text()))
+	} else {
+		d.otherProvider, d.opaque = true, template.Get("apiVersion").Text() != u.ref.Get("apiVersion").Text()
 	}
-	written, served := path.Base(template.Get("apiVersion").Text()), path.Base(u.ref.Get("apiVersion").Text())
+	if u.role != machineDeployment { // createRequest in patches/engine.go copies these from the generated object
+		for _, field := range []string{"spec", "spec.template", "spec.template.metadata", "spec.template.metadata.labels", "spec.template.metadata.annotations"} {
+			d.imply(d.root, field, tree.NewMap())
+		}
+	}
+	return d
+}
+
+// roundTrip does to a kubeadm template what storing it, and reading it in the served version, does.
+func (d *document) roundTrip(specPath []string, written, served string) {
 	switch {
 	case served != v1beta1 && served != v1beta2:
 		d.opaque = true
@@ -55,12 +63,6 @@ func stored(template *tree.Node, u user) *document {
 	if served == v1beta1 {
 		d.addV1beta1Structs(specPath)
 	}
-	if u.role != machineDeployment { // createRequest in patches/engine.go copies these from the generated object
-		for _, field := range []string{"spec", "spec.template", "spec.template.metadata", "spec.template.metadata.labels", "spec.template.metadata.annotations"} {
-			d.imply(d.root, field, tree.NewMap())
-		}
-	}
-	return d
 }
 
 // dropUnstored removes the fields that v1beta2 has no place for, and writes durations as Go prints them.

@@ -83,7 +83,8 @@ func (r *renderer) complete(t *Topology, cl *class) {
 	for _, s := range cl.slots {
 		for _, u := range usersOf(s, t.Cluster) {
 			if s.role == infrastructureCluster {
-				t.Err = cmp.Or(t.Err, cl.evaluate(u).render(nil).Err)
+				template, _ := r.template(cl, s)
+				t.Err = cmp.Or(t.Err, cl.evaluate(u).render(template).Err)
 			} else if !s.infrastructure {
 				t.Groups = append(t.Groups, r.group(t, cl, u))
 			}
