@@ -126,20 +126,21 @@ func TestRenderGoesOnAfterAClusterThatFails(t *testing.T) {
 }
 
 func TestRenderBuildsOverlays(t *testing.T) {
-	dir := t.TempDir()
+	dir, version := t.TempDir(), strings.NewReplacer("${KUBERNETES_VERSION}", "v1.34.1")
+	base := version.Replace(renderedShop)
 	t.Chdir(dir)
 	mendtest.Write(t, dir, "classes/base.yaml", renderClass)
-	mendtest.Write(t, dir, "base/cluster.yaml", renderCluster)
+	mendtest.Write(t, dir, "base/cluster.yaml", version.Replace(renderCluster))
 	mendtest.Write(t, dir, "base/kustomization.yaml", "resources: [cluster.yaml]\n")
 	overlay := func(greeting string) {
 		mendtest.Write(t, dir, "prod/kustomization.yaml", "resources: [../base]\npatches: [{path: greeting.yaml, target: {kind: Cluster}}]\n")
 		mendtest.Write(t, dir, "prod/greeting.yaml", "- op: replace\n  path: /spec/topology/variables/0/value\n  value: "+greeting+"\n")
 	}
 	overlay("welcome")
-	want := mendtest.Output{Stdout: strings.Replace(renderedShop, "hello", "welcome", 1)}
+	want := mendtest.Output{Stdout: strings.Replace(base, "hello", "welcome", 1)}
 	assert.Equal(t, want, mendtest.Run("", "render"))
 	assert.Equal(t, want, mendtest.Run("", "render", "prod", "classes"))
-	assert.Equal(t, renderedShop, mendtest.Run("", "render", "base", "classes").Stdout)
+	assert.Equal(t, base, mendtest.Run("", "render", "base", "classes").Stdout)
 
 	overlay("1")
 	assert.Contains(t, mendtest.Run("", "render").Stderr, "greeting.yaml:3: The variable")
@@ -147,7 +148,7 @@ func TestRenderBuildsOverlays(t *testing.T) {
 	mendtest.Write(t, dir, "prod/kustomization.yaml", "resources: [../base, absent.yaml]\n")
 	ran := mendtest.Run("", "render")
 	assert.Contains(t, ran.Stderr, "prod was not built")
-	assert.Equal(t, renderedShop, ran.Stdout)
+	assert.Equal(t, base, ran.Stdout)
 
 	mendtest.Write(t, dir, "prod/kustomization.yaml", "resources: [../base]\n")
 	mendtest.Write(t, dir, "base/kustomization.yaml", "resources: [cluster.yaml, ../prod]\n")

@@ -19,6 +19,9 @@ func (c *Catalog) CheckClass(node *tree.Node, file string) []Error {
 	cl := c.readClass(node, file)
 	r := &renderer{links: c.linked(), opened: map[*resource]*tree.Node{}}
 	all := slices.Concat(cl.refusals(), cl.staticFaults())
+	if cl.isFragment() {
+		return distinct(all)
+	}
 	var clusters []*tree.Node
 	for _, cluster := range r.clustersOf[cl.identity] {
 		if opened := cluster.open(); cl.validateCluster(opened) == nil { // a refused Cluster is a fault of its own

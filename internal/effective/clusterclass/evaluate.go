@@ -55,10 +55,28 @@ func (c *class) evaluate(u user) *evaluation {
 			if operation.Get("op").Text() != "remove" {
 				next.value = e.value(next)
 			}
+			if c.templates.work.Add(stepWork+weight(next.value.Raw())) > sharedWork {
+				e.fail(next, operation, CodeTemplateLimit, "", errAllBusy)
+			}
+			if n := len(e.failures); n > 0 && e.failures[n-1].Limit {
+				return e
+			}
 			e.changes = append(e.changes, next)
 		}
 	}
 	return e
+}
+
+// weight is the work of copying a value.
+func weight(n *yaml.Node) int64 {
+	if n == nil {
+		return 0
+	}
+	total := int64(stepWork/2+len(n.Value)) + weight(n.Alias)
+	for _, child := range n.Content {
+		total += weight(child)
+	}
+	return total
 }
 
 func (e *evaluation) doubt(format string, patch *tree.Node) {
@@ -70,6 +88,7 @@ func (e *evaluation) doubt(format string, patch *tree.Node) {
 func (e *evaluation) variables() *tree.Node {
 	if e.values == nil {
 		e.values = e.class.values(e.user)
+		e.class.templates.work.Add(weight(e.values.Raw()))
 	}
 	return e.values
 }
@@ -95,7 +114,7 @@ func (e *evaluation) enabled(patch *tree.Node) (enabled, sure bool) {
 	}
 	output, err := e.run(condition.Text())
 	if err != nil {
-		e.fail(change{patch: patch}, condition, CodeTemplateFails, "Its enabledIf cannot be evaluated", err)
+		e.fail(change{patch: patch}, condition, CodeTemplateFails, "Its enabledIf cannot be evaluated:", err)
 		return true, false
 	}
 	if isUnknown(output) {
@@ -112,7 +131,7 @@ func (e *evaluation) value(c change) *tree.Node {
 	case variable.Text() != "" && !variable.Placeholder():
 		value, err := lookUp(e.variables(), variable.Text())
 		if err != nil {
-			e.fail(c, variable, CodeMissingVariable, "It reads the variable "+args.Quote(variable.Text()), err)
+			e.fail(c, variable, CodeMissingVariable, "It reads the variable "+args.Quote(variable.Text())+",", err)
 			break
 		}
 		if value.Text() == Unknown && !strings.HasPrefix(variable.Text(), "builtin.") {
@@ -122,7 +141,7 @@ func (e *evaluation) value(c change) *tree.Node {
 	case template.Text() != "":
 		output, err := e.run(template.Text())
 		if err != nil {
-			e.fail(c, template, CodeTemplateFails, "Its template cannot be rendered", err)
+			e.fail(c, template, CodeTemplateFails, "Its template cannot be rendered:", err)
 			break
 		}
 		if output.Value == Unknown {
@@ -142,14 +161,14 @@ func (e *evaluation) fail(c change, at *tree.Node, code, what string, err error)
 	switch {
 	case errors.Is(err, errUnknown):
 	case errors.As(err, &limit):
-		message := fmt.Sprintf("kubeadmend does not evaluate this template of the patch %s: %s.", args.Quote(c.patch.Get("name").Text()), limit)
+		message := fmt.Sprintf("kubeadmend does not evaluate this part of the patch %s: %s.", args.Quote(c.patch.Get("name").Text()), limit)
 		e.failures = append(e.failures, Error{At: at, Code: CodeTemplateLimit, Message: message, Limit: true, Certain: true})
 	case c.maybe || e.user.cluster == nil && !e.user.anyValues:
 		if e.user.anyValues || !c.maybe {
-			e.warnings = append(e.warnings, e.failure(c, at, code, false, fmt.Sprintf("%s: %v. %s", what, err, adviceFor(code))))
+			e.warnings = append(e.warnings, e.failure(c, at, code, false, fmt.Sprintf("%s %v. %s", what, err, adviceFor(code))))
 		}
 	default:
-		e.failures = append(e.failures, e.failure(c, at, code, true, fmt.Sprintf("%s: %v. %s", what, err, adviceFor(code))))
+		e.failures = append(e.failures, e.failure(c, at, code, true, fmt.Sprintf("%s %v. %s", what, err, adviceFor(code))))
 	}
 }
 

@@ -1,7 +1,6 @@
 package clusterclass
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -96,7 +95,7 @@ func (e *evaluation) descend(d *document, c change, parent *yaml.Node, keys []st
 		return child
 	}
 	advice := "A patch does not create the parents of its path: add it in an earlier operation, or give it content in the template."
-	if d.droppedAsEmpty(parent, key) {
+	if written := d.sources[d.root].Get(keys...); written != nil && !containsValue(written) {
 		advice = "It is empty in the template, and the API server drops empty values: add it in an earlier operation."
 	}
 	if failure := e.cannotApply(d, c, CodeMissingPath, fmt.Sprintf("%s has no %s. %s", e.templateName(), args.Quote(key), advice)); failure != nil {
@@ -105,12 +104,6 @@ func (e *evaluation) descend(d *document, c change, parent *yaml.Node, keys []st
 		d.write(parent, key, unknownNode(), c.operation.Get("path"))
 	}
 	return nil
-}
-
-// droppedAsEmpty reports whether the template as written has a key that the stored one lacks.
-func (d *document) droppedAsEmpty(parent *yaml.Node, key string) bool {
-	written := d.sources[parent].Get(key)
-	return written != nil && !containsValue(written)
 }
 
 func containsValue(n *tree.Node) bool {
@@ -153,7 +146,7 @@ func (e *evaluation) changeMap(d *document, c change, parent *yaml.Node, key str
 		advice := map[string]string{"replace": `Use "add", which also replaces.`, "remove": "Delete the operation."}[op]
 		e.cannotApply(d, c, CodeMissingPath, fmt.Sprintf("%s has no %s to %s. %s", e.templateName(), args.Quote(key), op, advice))
 	}
-	if old != nil && op == "add" {
+	if old != nil && op != "remove" {
 		e.checkDiscarded(d, c, key, old)
 	}
 	switch {
@@ -201,46 +194,6 @@ func (d *document) write(parent *yaml.Node, key string, value *yaml.Node, path *
 		name := yamledit.String(key)
 		d.sources[name], parent.Content = path, append(parent.Content, name, value)
 	}
-}
-
-// checkDiscarded warns of an "add" at a list or a map of arguments, which replaces it instead of adding to it.
-func (e *evaluation) checkDiscarded(d *document, c change, key string, old *yaml.Node) {
-	if c.value.Placeholder() && (c.maybe || e.user.cluster != nil) || d.maybe[old] != nil || d.opaque {
-		return
-	}
-	list, lost := discarded(key, tree.New(old).Root(), c.value)
-	if lost == 0 {
-		return
-	}
-	e.warnings = append(e.warnings, Error{At: c.operation.Get("path"), Code: CodeReplacesList, Message: fmt.Sprintf(
-		`The patch %s replaces all of %s%s, which discards %d of the items that the template or an earlier operation put there. `+
-			`Add each item with an operation of its own, or use "replace" if this is intended.`,
-		args.Quote(c.patch.Get("name").Text()), args.Quote(list), e.when(c), lost)})
-}
-
-// discarded returns the first list or map of arguments in old that loses items to value, and how many it loses.
-func discarded(name string, old, value *tree.Node) (list string, lost int) {
-	identify := func(item *tree.Node) string {
-		return cmp.Or(item.Name(), item.Get("path").Text(), item.Get("name").Text(), string(compact(nil, item)))
-	}
-	if old.Type() == tree.Map && !strings.HasSuffix(name, "xtraArgs") {
-		for _, entry := range old.Entries() {
-			if list, lost = discarded(entry.Name(), entry, value.Get(entry.Name())); lost > 0 && !value.Placeholder() {
-				return list, lost
-			}
-		}
-		return "", 0
-	}
-	kept := map[string]bool{}
-	for _, item := range append(value.Items(), value.Entries()...) {
-		kept[identify(item)] = true
-	}
-	for _, item := range append(old.Items(), old.Entries()...) {
-		if !kept[identify(item)] && !item.Placeholder() {
-			lost++
-		}
-	}
-	return name, lost
 }
 
 // finish makes the undecided values unknown, and takes out what only the API server added.

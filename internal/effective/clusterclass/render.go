@@ -137,6 +137,9 @@ func (e *evaluation) key() string {
 		b = compact(b, u.entry.Get("replicas"))
 	}
 	for _, fault := range slices.Concat(e.failures, e.warnings) {
+		if fault.Limit {
+			return fault.Code
+		}
 		b = fmt.Appendf(b, "%s %p\n", fault.Code, fault.At.Raw())
 	}
 	return string(e.describe(b))
@@ -161,14 +164,15 @@ func (e *evaluation) render(template *tree.Node) Rendered {
 		Class: e.class.name, External: e.external,
 		Version: u.cluster.Get("spec", "topology", "version").Text(), PodSubnet: u.subnets("pods"), ServiceSubnet: u.subnets("services"),
 	}
-	if template != nil {
+	pastLimit := slices.IndexFunc(e.failures, func(failure Error) bool { return failure.Limit })
+	if template != nil && pastLimit < 0 {
 		d := stored(template, u)
 		if e.applyTo(d); e.failures == nil {
 			r.Object = e.object(d, template)
 		}
 	}
 	if r.Incomplete = e.incomplete; e.failures != nil {
-		r.Err = &e.failures[max(0, slices.IndexFunc(e.failures, func(failure Error) bool { return failure.Limit }))]
+		r.Err = &e.failures[max(0, pastLimit)]
 	}
 	return r
 }

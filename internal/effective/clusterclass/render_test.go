@@ -2,6 +2,7 @@ package clusterclass
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -71,7 +72,7 @@ func assertSpec(t *testing.T, want string, rendered Rendered) {
 func TestEveryValueRemembersWhereItWasWritten(t *testing.T) {
 	class := classText(v1beta2, variableText("ntp", "{type: object, properties: {servers: {type: array}, enabled: {type: boolean, default: true}}}"),
 		patchText("a", "", "op: add, path: /verbosity, value: 3", "op: add, path: /ntp, valueFrom: {variable: ntp}",
-			`op: add, path: /files/0, valueFrom: {template: "path: /{{ .builtin.cluster.name }}"}`))
+			`op: add, path: /files/0, valueFrom: {template: "path: '/{{ .builtin.cluster.name }}'"}`))
 	rendered := renderWorker(t, workerText(v1beta2, "files: [{path: /a}]"), class, clusterText("shop", "{name: ntp, value: {servers: [a]}}"))
 	require.Len(t, rendered, 1)
 	assertSpec(t, "files: [{path: /shop}, {path: /a}], verbosity: 3, ntp: {servers: [a], enabled: true}", rendered[0])
@@ -247,6 +248,21 @@ func TestAClusterIsCheckedAgainstItsClass(t *testing.T) {
 		}
 		assert.Equal(t, c.want, codes, c.cluster)
 	}
+}
+
+func TestValuesCannotMultiplyWithoutBound(t *testing.T) {
+	schema := "{type: string, default: a}"
+	for range 30 {
+		schema = "{type: array, default: [{}, {}], items: {type: object, properties: {a: " + schema + "}}}"
+	}
+	const operation = "op: add, path: /bootCommands/-, valueFrom: {variable: v}"
+	worker := workerText(v1beta2, "bootCommands: [a]")
+	rendered := renderWorker(t, worker, classText(v1beta2, variableText("v", schema), patchText("a", "", operation)))
+	assert.True(t, containsText(rendered[0].Object.Raw(), substituted))
+
+	schema = "{type: string, default: " + strings.Repeat("a", 1<<20) + "}"
+	rendered = renderWorker(t, worker, classText(v1beta2, variableText("v", schema), patchText("a", "", slices.Repeat([]string{operation}, 1000)...)))
+	assert.True(t, rendered[0].Err.Limit)
 }
 
 func BenchmarkClustersOfOneClass(b *testing.B) {

@@ -43,7 +43,7 @@ const (
 	errTooLong  limitError = "it is longer than the limit of 64 KiB"
 	errTooLarge limitError = "it makes a value larger than the limit of 1 MiB, or deeper than 100 levels"
 	errTooBusy  limitError = "it passes the limit of 200,000 steps"
-	errAllBusy  limitError = "the templates of this input together pass the limit of 10,000 steps for each object"
+	errAllBusy  limitError = "the patches of this input together pass the limit of 10,000 steps for each object"
 	errTooSlow  limitError = "it passes the limit of 5 seconds"
 )
 
@@ -162,7 +162,7 @@ func (c *templateCache) evaluate(text string, data map[string]any) (*yaml.Node, 
 		return nil, errTooLarge
 	}
 	encoded, err := k8syaml.YAMLToJSON([]byte(output))
-	c.work.Add(int64(len(encoded)) * 10) // parsing and copying cost more than printing
+	c.work.Add(int64(len(encoded)) * 10) // parsing costs more than printing
 	var value any
 	if err == nil {
 		decoder := json.NewDecoder(bytes.NewReader(encoded))

@@ -77,6 +77,9 @@ func (c *class) values(u user) *tree.Node {
 	return tree.Compose(all, sources)
 }
 
+// maxDefaultedNodes bounds a user's variables, since lists of defaults inside defaults grow exponentially.
+const maxDefaultedNodes = 20_000
+
 // withDefaults copies a value and fills in its schema's defaults. It returns nil if there is neither. A nested default
 // needs a parent that is given or defaulted (internal/topology/variables/cluster_variable_defaulting.go).
 func withDefaults(sources tree.Sources, value, schema *tree.Node) *yaml.Node {
@@ -85,6 +88,9 @@ func withDefaults(sources tree.Sources, value, schema *tree.Node) *yaml.Node {
 	}
 	if value == nil {
 		return nil
+	}
+	if len(sources) > maxDefaultedNodes {
+		return unknownNode()
 	}
 	if value.Scalar() || value.Unset() || value.Placeholder() || schema == nil {
 		return sources.Copy(value)
@@ -110,7 +116,7 @@ func propertySchema(schema *tree.Node, name string) *tree.Node {
 }
 
 // lookUp returns the value at a path such as a.b[1].c (patches/variables/value.go). What is under an unknown value
-// is unknown.
+// is unknown. An error continues a sentence that names the path.
 func lookUp(values *tree.Node, path string) (*tree.Node, error) {
 	n := values
 	for segment := range strings.SplitSeq(path, ".") {
@@ -119,7 +125,10 @@ func lookUp(values *tree.Node, path string) (*tree.Node, error) {
 		}
 		name, index, indexed := strings.Cut(segment, "[")
 		if n = n.Get(name); n == nil {
-			return nil, fmt.Errorf("%s is not set", args.Quote(name))
+			if name == path {
+				return nil, errors.New("which is not set")
+			}
+			return nil, fmt.Errorf("but %s is not set", args.Quote(name))
 		}
 		if !indexed {
 			continue
@@ -127,11 +136,11 @@ func lookUp(values *tree.Node, path string) (*tree.Node, error) {
 		digits, _, closed := strings.Cut(index, "]")
 		switch i, err := strconv.Atoi(digits); {
 		case err != nil || i < 0 || !closed:
-			return nil, errors.New("its index is not a number in brackets")
+			return nil, errors.New("but its index is not a number in brackets")
 		case n.Placeholder():
 			return madeAt(unknownNode(), n), nil
 		case i >= len(n.Items()):
-			return nil, fmt.Errorf("%s has no item %d", args.Quote(name), i)
+			return nil, fmt.Errorf("but %s has no item %d", args.Quote(name), i)
 		default:
 			n = n.Items()[i]
 		}

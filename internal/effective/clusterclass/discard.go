@@ -1,0 +1,56 @@
+package clusterclass
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+)
+
+// checkDiscarded warns of an operation that replaces a list, or a map of arguments, where it should add to it.
+func (e *evaluation) checkDiscarded(d *document, c change, key string, old *yaml.Node) {
+	isAdd, withDefaults := c.operation.Get("op").Text() == "add", e.user.cluster == nil && !e.user.anyValues
+	// A list that is all unknown is unlikely to repeat the template's items, unless a Cluster of the input shows so.
+	if c.value.Placeholder() && (c.maybe || !isAdd || !withDefaults) || d.maybe[old] != nil || d.opaque {
+		return
+	}
+	list, lost := discarded(key, tree.New(old).Root(), c.value)
+	// "replace" needs something to replace, so a list of plain values often has an item that is meant to go.
+	configuresNode := list == "files" || list == "extraVolumes" || strings.HasSuffix(list, "Commands") || strings.HasSuffix(list, "xtraArgs")
+	if lost == 0 || !isAdd && (d.otherProvider || !configuresNode) {
+		return
+	}
+	e.warnings = append(e.warnings, Error{At: c.operation.Get("path"), Code: CodeReplacesList, Message: fmt.Sprintf(
+		`The patch %s replaces all of %s%s, which discards %d of the items that the template or an earlier operation put there. `+
+			`Add each item with an operation of its own or, if this is intended, put a "remove" before an "add".`,
+		args.Quote(c.patch.Get("name").Text()), args.Quote(list), e.when(c), lost)})
+}
+
+// discarded returns the first list or map of arguments in old that loses items to value, and how many it loses.
+func discarded(name string, old, value *tree.Node) (list string, lost int) {
+	identify := func(item *tree.Node) string {
+		return cmp.Or(item.Name(), item.Get("path").Text(), item.Get("name").Text(), string(compact(nil, item)))
+	}
+	if old.Type() == tree.Map && !strings.HasSuffix(name, "xtraArgs") {
+		for _, entry := range old.Entries() {
+			if list, lost = discarded(entry.Name(), entry, value.Get(entry.Name())); lost > 0 && !value.Placeholder() {
+				return list, lost
+			}
+		}
+		return "", 0
+	}
+	kept := map[string]bool{}
+	for _, item := range append(value.Items(), value.Entries()...) {
+		kept[identify(item)] = true
+	}
+	for _, item := range append(old.Items(), old.Entries()...) {
+		if !kept[identify(item)] && !item.Placeholder() {
+			lost++
+		}
+	}
+	return name, lost
+}
