@@ -49,6 +49,7 @@ type kustomization struct {
 	generators []generator
 	steps      []step // its transformers, in the order in which they run
 	mends      bool   // it lists kubeadmend as a transformer
+	patches    bool   // it has a patch or a replacement
 	loading    bool
 }
 

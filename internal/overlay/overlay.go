@@ -162,6 +162,11 @@ func (o *Overlay) File() string { return o.top.source.path }
 // HasCycle reports whether the overlay's kustomizations list each other in a circle.
 func (o *Overlay) HasCycle() bool { return o.refusal() != nil && o.refusal().Cycle }
 
+// Patches reports whether the overlay, or something that it uses, has a patch or a replacement.
+func (o *Overlay) Patches() bool {
+	return slices.ContainsFunc(o.kustomizations, func(k *kustomization) bool { return k.patches })
+}
+
 // RunsKubeadmend reports whether the overlay, or something that it uses, lists kubeadmend under transformers.
 // Builds leave that transformer out.
 func (o *Overlay) RunsKubeadmend() bool {

@@ -65,6 +65,7 @@ func (l loader) addGenerator(kind string, config types.GeneratorArgs) {
 
 func (l loader) addPatches(patches ...types.Patch) {
 	for _, patch := range patches {
+		l.patches = l.patches || patch.Path != "" || patch.Patch != ""
 		if patch.Path != "" {
 			l.steps = append(l.steps, step{path: l.file(patch.Path, Patch), target: patch.Target})
 		}
@@ -89,7 +90,7 @@ func (l loader) addMergePatches(entries []types.PatchStrategicMerge) {
 
 func (l loader) addReplacements(replacements []types.ReplacementField) {
 	for _, replacement := range replacements {
-		if replacement.Path != "" {
+		if l.patches = true; replacement.Path != "" {
 			l.file(replacement.Path, Settings)
 		}
 	}

@@ -1,23 +1,12 @@
 package judge
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/kubeadmend/kubeadmend/internal/args"
 	"github.com/kubeadmend/kubeadmend/internal/engine"
-	"github.com/kubeadmend/kubeadmend/internal/locate"
-	"github.com/kubeadmend/kubeadmend/internal/overlay"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
-)
-
-const (
-	dropRule = "patch-effects"
-	dropCode = "merge-drops-arguments"
 )
 
 // finding is one fault in the builds, however many of them have it. Its File is an absolute path.
@@ -109,125 +98,4 @@ func (b *build) optsOut(result *engine.Result) bool {
 		}
 	}
 	return slices.Contains(engine.OptOutsIn(comments), result.Rule)
-}
-
-// droppedArguments reports the merge patches that replace a list of arguments, and so drop some.
-func (j *judge) droppedArguments(b *build) []engine.Result {
-	if !j.driver.Reports(dropRule, dropCode) {
-		return nil
-	}
-	var results []engine.Result
-	for _, resource := range b.Resources {
-		if locate.LookupKind(resource.Kind).Kind == "" {
-			continue
-		}
-		for _, drop := range resource.DroppedArguments() {
-			root := tree.New(resource.Node()).Root()
-			if slices.Contains(args.Elements(root.Get("metadata", "annotations", "kubeadmend.dev/ignore").Text()), dropRule) {
-				continue
-			}
-			for i, name := range drop.Names {
-				drop.Names[i] = args.Quote(name)
-			}
-			results = append(results, engine.Result{
-				Rule: dropRule, Code: dropCode, Severity: rule.Warning, Resource: engine.Identify(root), Path: drop.Path, Position: drop.At,
-				Problem: fmt.Sprintf("kustomize replaces the whole list with this one, so the nodes lose %s from %s:%d. "+
-					`Repeat what they need here, add to the list with a JSON patch, or give kustomize the schema from "kubeadmend openapi".`,
-					engine.Listed(drop.Names), j.show(drop.From.File), drop.From.Line),
-			})
-		}
-	}
-	return results
-}
-
-// confirm returns the builds' finding for a result on the files, or nil. It looks by text too, since a rule may
-// point at another of several places once kustomize has sorted the keys.
-func (j *judge) confirm(result *engine.Result, taken func(*finding) bool) *finding {
-	path := j.paths[result.File]
-	if f := j.findings.find(path, result, taken); f != nil {
-		return f
-	}
-	for _, f := range j.findings.index[byText(path, result)] {
-		if !taken(f) && strings.Contains(f.Resource.Name, result.Resource.Name) {
-			return f
-		}
-	}
-	return nil
-}
-
-// isRefuted reports whether a result on the files says what a node gets, although no build gives that to a node.
-// A build without the ClusterClass, or without Clusters, says nothing about what the two give together.
-func (j *judge) isRefuted(result *engine.Result) bool {
-	if !result.OfNode || j.confirm(result, func(*finding) bool { return false }) != nil {
-		return false
-	}
-	ofCluster := slices.ContainsFunc(result.Reaches, func(name string) bool { return strings.HasPrefix(name, "Cluster ") })
-	return j.isBuilt(j.paths[result.File], func(b *build) bool { return !ofCluster || b.hasKind("Cluster") && b.hasKind("ClusterClass") })
-}
-
-// addFindings joins the builds' findings with the results on the files.
-func (j *judge) addFindings(report *engine.Report) {
-	report.Results = slices.DeleteFunc(report.Results, func(r engine.Result) bool { return r.Outcome != engine.Fixed && j.isRefuted(&r) })
-	for i := range report.Results {
-		if f := j.confirm(&report.Results[i], func(f *finding) bool { return f.matched }); f != nil {
-			f.matched = true
-			j.correct(&report.Results[i], f)
-		}
-	}
-	optedOut := 0
-	for _, f := range j.findings.list {
-		switch {
-		case f.matched || !f.reported:
-		case f.optedOut:
-			optedOut++
-		default:
-			report.Results = append(report.Results, j.withoutFix(f))
-		}
-	}
-	report.OptedOut = max(report.OptedOut, optedOut) // the files' own count may have the same ones
-}
-
-// reaches names what a fault reaches. A kustomization that only wraps the file is not worth naming.
-func (f *finding) reaches() []string {
-	names := slices.Clone(f.Reaches)
-	if b := f.builds[0]; len(f.builds) == 1 && (b.Files[f.File] == overlay.Data || b.Files[f.File] == overlay.Manifest && len(b.Bases()) == 1) {
-		return names
-	}
-	for _, b := range f.builds {
-		names = append(names, b.name)
-	}
-	return names
-}
-
-// withoutFix returns a finding as a result that only the builds show.
-func (j *judge) withoutFix(f *finding) engine.Result {
-	result := f.Result
-	result.File, result.Reaches, result.NotEnabled = j.show(f.File), f.reaches(), !j.driver.Enabled(f.Rule, f.Code, true)
-	switch {
-	case result.Outcome == engine.Left:
-	case !j.isNamed(f.File):
-		result.Withdraw("its file is not among the paths that were given")
-	case !slices.ContainsFunc(f.builds, func(b *build) bool { return !b.RunsKubeadmend() }):
-		result.Withdraw("only the build shows it, which kubeadmend repairs if it runs there as a transformer with this fix turned on")
-	default:
-		result.Withdraw("only the build shows it, which kubeadmend can repair if you run it as the overlay's transformer")
-	}
-	return result
-}
-
-// correct gives a result on the files what the builds know better: the version, and all that patches add.
-func (j *judge) correct(result *engine.Result, f *finding) {
-	built := j.withoutFix(f)
-	result.Reaches = union(result.Reaches, built.Reaches)
-	worse := f.Severity == rule.Error && result.Severity != rule.Error
-	if !worse && !result.OfNode || f.optedOut {
-		return
-	}
-	result.Severity, result.NotEnabled = f.Severity, result.NotEnabled || worse && built.NotEnabled
-	switch {
-	case result.Outcome != engine.Left:
-		result.Problem = f.Problem
-	case !strings.HasPrefix(result.Problem, f.Problem): // it may go on to say why there is no fix
-		result.Problem = built.Problem
-	}
 }

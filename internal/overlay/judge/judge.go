@@ -2,11 +2,12 @@
 // where it is written, and holds back the fixes that would change what an overlay means.
 //
 // The files are checked alone, as they would be without kustomize, and only that run edits them. Each build is checked
-// and repaired in memory. Its findings confirm, correct or add to those on the files (findings.go), and its repaired
+// and repaired in memory. Its findings confirm, correct or add to those on the files (results.go), and its repaired
 // form is what a fix must leave unchanged (guard.go).
 package judge
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"sync"
@@ -32,6 +33,8 @@ type judge struct {
 	// unconfirmed has the fixes of faults that the files show, but that no build has.
 	unconfirmed map[engine.FixID]bool
 
+	hasTopology func() bool // whether the files may have a Cluster with a class
+
 	mutex    sync.Mutex
 	relevant map[string]bool // by the path of a file
 }
@@ -42,6 +45,9 @@ func Run(driver *engine.Driver, set *input.Set, paths []string) (engine.Report, 
 		scope: newScope(set, paths), driver: driver, usedBy: map[string][]*build{},
 		unconfirmed: map[engine.FixID]bool{}, relevant: map[string]bool{},
 	}
+	j.hasTopology = sync.OnceValue(func() bool {
+		return slices.ContainsFunc(set.Files, func(file *input.File) bool { return bytes.Contains(file.Data, []byte("topology:")) })
+	})
 	j.repo = overlay.OnDisk(j.given...)
 	overlays := slices.DeleteFunc(j.repo.Overlays(), func(o *overlay.Overlay) bool { return !usesAny(o, j.isNamed) })
 	if len(overlays) == 0 {
