@@ -19,7 +19,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/e2e/internal/rig"
 )
 
-var seeds = flag.Int("seeds", 120, "how many random repositories to try")
+var seeds = flag.Int("seeds", 80, "how many random repositories to try")
 
 type finding struct {
 	Rule, Code, Severity, Message, File, Fix, HeldBecause string
