@@ -40,7 +40,7 @@ func runFunction(cmd *cobra.Command, options *options) error {
 		}
 		return errors.Join(err, failed)
 	}
-	if r.report, err = (fn.Processor{Config: &r.config}).Run(r.set); err != nil {
+	if r.report, err = r.process(); err != nil {
 		return r.refuse(err)
 	}
 	if err := r.stream.PrintList(cmd.OutOrStdout(), r.report.KRM()); err != nil {
@@ -55,6 +55,21 @@ func runFunction(cmd *cobra.Command, options *options) error {
 		return errFindings
 	}
 	return nil
+}
+
+// process runs the processor that other programs use as a library on the ResourceList.
+func (r *run) process() (engine.Report, error) {
+	found, err := r.set.ProcessList(func(list *framework.ResourceList) (found engine.Report, err error) {
+		err = fn.Processor{Config: &r.config, Report: &found}.Process(list)
+		if found.Failed { // the error is the results
+			return found, nil
+		}
+		return found, err
+	})
+	if errors.Is(err, input.ErrBatchTooLarge) {
+		return fn.Processor{Config: &r.config}.Run(r.set)
+	}
+	return found, err
 }
 
 // refuse writes the input back as it came, so that a pipe or an editor loses nothing, and returns the reason.

@@ -36,6 +36,7 @@ type File struct {
 	list     *list // set for a ResourceList
 	skipped  bool  // it does not parse
 	optOuts  []string
+	rendered bool   // it is a host's output of many files, so readOnly is decided for each document
 	readOnly string // why no fix may be made to the file, or ""
 	added    []byte // documents to append
 }

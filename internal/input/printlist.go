@@ -42,31 +42,28 @@ func (f *File) PrintList(w io.Writer, results iter.Seq[*framework.Result]) error
 	return errors.Join(append(errs, out.Flush())...)
 }
 
-// rewriteList returns the output of a list that was not cut into items. Results that came in are replaced.
+// rewriteList returns the output of a list that was not cut into items. The results follow those that came in.
 func (f *File) rewriteList(results framework.Results) ([]byte, error) {
 	text, err := yamledit.Parse(f.Output())
 	if err != nil {
 		return nil, Explain(f.Name, 1, err)
 	}
 	root := yaml.NewRNode(onlyDocument(text).Raw())
-	if len(f.list.added) > 0 {
-		if items := root.Field("items"); items == nil || items.Value.YNode().Kind != yaml.SequenceNode {
-			setField(root, "items", tree.NewList())
-		}
-		items := root.Field("items").Value.YNode()
-		items.Content = append(items.Content, f.list.added...)
+	encoded := &yaml.Node{}
+	if err := encoded.Encode(results); err != nil {
+		return nil, err
 	}
-	if len(results) > 0 || root.Field("results") != nil {
-		encoded := &yaml.Node{}
-		if err := encoded.Encode(results); err != nil {
-			return nil, err
-		}
-		setField(root, "results", encoded)
-	}
+	appendTo(root, "items", f.list.added)
+	appendTo(root, "results", encoded.Content)
 	return text.Render()
 }
 
-func setField(root *yaml.RNode, key string, value *yaml.Node) {
-	t := tree.New(root.YNode())
-	t.Apply([]tree.Edit{t.Root().Put(value, key)})
+// appendTo adds items to the list under a key, and makes the list if there is none.
+func appendTo(root *yaml.RNode, key string, items []*yaml.Node) {
+	if field := root.Field(key); field != nil && field.Value.YNode().Kind == yaml.SequenceNode {
+		field.Value.YNode().Content = append(field.Value.YNode().Content, items...)
+	} else if len(items) > 0 {
+		t := tree.New(root.YNode())
+		t.Apply([]tree.Edit{t.Root().Put(tree.NewList(items...), key)})
+	}
 }

@@ -1,0 +1,131 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
+)
+
+const notJudgedVariableLines = `A line that is only a ${VARIABLE} may add anything, and was left out. ` +
+	`To check what it adds, pipe the output of "clusterctl generate" to "kubeadmend check -".`
+
+// forRules returns the pieces that the survey left for the rules to see.
+func (s *Set) forRules() []task {
+	var tasks []task
+	for _, t := range tasksOf(s.Files...) {
+		if t.piece.relevant && !t.file.skipped && !t.file.Context {
+			tasks = append(tasks, t)
+		}
+	}
+	return tasks
+}
+
+// Edit implements engine.Batch.
+func (s *Set) Edit(keep bool, mend func(engine.Document) (engine.Report, error)) (engine.Report, error) {
+	tasks := s.forRules()
+	reports, errs := make([]engine.Report, len(tasks)), make([]*Error, len(tasks))
+	var found atomic.Int64
+	all := engine.Report{Notes: slices.Clone(s.Notes), Found: engine.Inventory{Files: s.irrelevantFiles}}
+	for _, file := range s.Files {
+		if file.forgetEdits(); !file.Context && !file.skipped {
+			all.Found.Files++
+		}
+	}
+	advance := s.step("checking documents", len(tasks))
+	inOrder(runtime.GOMAXPROCS(0), len(tasks), func(i int) bool {
+		defer advance()
+		errs[i] = s.withParsed(tasks[i], func(text *yamledit.Text) *Error {
+			var err *Error
+			reports[i], err = tasks[i].edit(text, keep, mend)
+			found.Add(int64(len(reports[i].Results)))
+			return err
+		})
+		return errs[i] == nil && found.Load() <= MaxFindings
+	})
+	if s.progress != nil { // the step is over, even if it stopped early
+		s.progress("", len(tasks), len(tasks))
+	}
+	all.Results = slices.Grow(slices.Concat(s.unreadable, s.skipped), int(found.Load()))
+	for i, report := range reports {
+		if all.Merge(report); errs[i] != nil {
+			return engine.Report{}, errs[i]
+		}
+		if len(all.Results) > MaxFindings {
+			return engine.Report{}, tasks[i].tooManyFindings()
+		}
+	}
+	return all, nil
+}
+
+func (t task) edit(text *yamledit.Text, keep bool, mend func(engine.Document) (engine.Report, error)) (engine.Report, *Error) {
+	var all engine.Report
+	var notWritten error
+	for i, root := range t.piece.roots(text) {
+		document := t.document(text, root)
+		if !t.piece.item {
+			document.Comments = text.Documents[i].HeadComment + "\n" + text.Documents[i].FootComment
+		}
+		report, err := mend(document)
+		if limit := (*tree.LimitError)(nil); errors.As(err, &limit) {
+			return all, t.pastLimit(text, limit)
+		}
+		notWritten = errors.Join(notWritten, err)
+		all.Merge(report)
+	}
+	if lines := text.VariableLines(); len(lines) > 0 && !all.Found.Empty() {
+		all.Skip(notJudgedVariableLines, len(lines))
+	}
+	t.place(text, all.Results)
+	if all.Count(engine.Fixed)+all.Count(engine.Fixable) == 0 {
+		return all, nil
+	}
+	edited, err := text.Render()
+	switch {
+	case errors.Is(err, yamledit.ErrBesideVariable):
+		all.WithdrawFixes(err.Error())
+	case err != nil || notWritten != nil:
+		all.WithdrawFixes(engine.ErrNotWritten.Error())
+	case keep:
+		t.piece.edited = edited
+	}
+	return all, nil
+}
+
+func (t task) tooManyFindings() *Error {
+	message := fmt.Sprintf("the input passes the limit of %d findings; run kubeadmend on a part of it at a time", MaxFindings)
+	return &Error{File: t.file.Name, Line: t.piece.line, Message: message, limit: true}
+}
+
+func (t task) pastLimit(text *yamledit.Text, limit *tree.LimitError) *Error {
+	line := t.piece.line + lineEnds(t.text()[:offsetOf(text, limit.Origin)])
+	return &Error{File: t.file.Name, Line: line, Message: limit.Message, limit: true}
+}
+
+// Add implements engine.Batch. Only a stream can take a resource.
+func (s *Set) Add(keep bool, resource *yaml.Node) error {
+	if len(s.Files) != 1 || s.Files[0].Path != "" {
+		return errors.New("resources are added only by the function and on standard input, never to files")
+	}
+	file := s.Files[0]
+	switch {
+	case !keep:
+		return nil
+	case file.list != nil:
+		file.list.added = append(file.list.added, resource)
+		return nil
+	}
+	text, err := yaml.Marshal(resource)
+	if err != nil {
+		return err
+	}
+	file.added = slices.Concat(file.added, []byte("---\n"), text)
+	return nil
+}

@@ -1,0 +1,106 @@
+package input
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+
+	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamlscan"
+)
+
+// failure is a piece that does not parse.
+type failure struct {
+	piece *piece
+	err   *Error
+}
+
+// Survey implements engine.Batch. It also establishes that every file is YAML, before any is edited.
+func (s *Set) Survey(visit func(engine.Document)) error {
+	s.skipped = nil
+	errs := make([]*Error, len(s.Files))
+	inParallel(len(s.Files), func(i int) { errs[i] = s.Files[i].prepare() })
+	if err := cmp.Or(errs...); err != nil {
+		return err
+	}
+	failed := s.survey(tasksOf(s.Files...), visit)
+	var refusals []error
+	for _, file := range s.Files {
+		failures := failed[file]
+		if len(failures) == 0 || s.skipDocuments(file, failures) {
+			continue
+		}
+		err := failures[0].err
+		if pieces := file.pieces; !err.limit && len(pieces) > 1 {
+			// The cut may be at fault, as with an alias of an anchor in another piece.
+			file.unsplit()
+			whole := s.survey(tasksOf(file), visit)[file]
+			if len(whole) == 0 {
+				continue
+			}
+			if file.pieces = pieces; !whole[0].err.limit {
+				err = whole[0].err
+			}
+		}
+		if !s.skipFile(file, err) {
+			refusals = append(refusals, err)
+		}
+	}
+	return errors.Join(refusals...)
+}
+
+// prepare cuts a file into pieces, forgets any earlier run, and finds what applies to all of its documents.
+func (f *File) prepare() *Error {
+	if err := f.split(); err != nil {
+		return err
+	}
+	f.splitLargeLists()
+	f.forgetEdits()
+	f.skipped = false
+	if bytes.Contains(f.Data, []byte(engine.OptOutMarker)) {
+		f.optOuts = engine.OptOutsIn(string(f.Data))
+	}
+	f.readOnly = yamlscan.ReadOnlyText(f.Data)
+	f.rendered = f.list != nil || f.Path == "" && f.readOnly != "" &&
+		(bytes.Contains(f.Data, []byte("---\n# Source: ")) || bytes.Contains(f.Data, []byte("postrenderer.helm.sh/")))
+	return nil
+}
+
+func (f *File) forgetEdits() {
+	if f.added = nil; f.list != nil {
+		f.list.added = nil
+	}
+	for i := range f.pieces {
+		f.pieces[i].edited = nil
+	}
+}
+
+// survey returns the pieces of each file that do not parse, in order.
+func (s *Set) survey(tasks []task, visit func(engine.Document)) map[*File][]failure {
+	errs, advance := make([]*Error, len(tasks)), s.step("reading documents", len(tasks))
+	inParallel(len(tasks), func(i int) {
+		defer advance()
+		t := tasks[i]
+		if t.classify() && !locate.IsKustomization(t.file.Path) && (!t.piece.relevant || !locate.MayInform(t.text())) {
+			return
+		}
+		errs[i] = s.withParsed(t, func(parsed *yamledit.Text) *Error {
+			locate := t.locator(parsed)
+			for _, root := range t.piece.roots(parsed) {
+				document := t.document(parsed, root)
+				document.Locate = locate
+				visit(document)
+			}
+			return nil
+		})
+	})
+	failed := map[*File][]failure{}
+	for i, err := range errs {
+		if err != nil {
+			failed[tasks[i].file] = append(failed[tasks[i].file], failure{tasks[i].piece, err})
+		}
+	}
+	return failed
+}
