@@ -21,7 +21,7 @@ const (
 	// A fixable warning, a warning whose fix is unsafe, and an error without a fix.
 	twice     = quoted + "  - name: v\n    value: \"2\"\n"
 	ambiguous = clusterHead + "  - {name: vendor, value: a}\n  - {name: vendor, value: b}\n"
-	hopeless  = clusterHead + "  - name: v\n"
+	hopeless  = clusterHead + "  - name: profiling\n"
 
 	unrelated = "apiVersion: v1\nkind: Service\nmetadata: {name: shop}\n"
 	template  = "apiVersion: kind.x-k8s.io/v1alpha4\nkind: Cluster\n{{- range .Values.nodes }}\n- role: worker\n"

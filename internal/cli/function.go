@@ -29,7 +29,7 @@ func runFunction(cmd *cobra.Command, options *options) error {
 	case !isList:
 		return r.fixStream()
 	}
-	if r.config, err = parseConfig(stdinName, given); err == nil {
+	if r.config, err = parseConfig(r.stream.Name, given); err == nil {
 		r.config, err = options.config(cmd, r.config)
 	}
 	if err != nil {
@@ -51,7 +51,7 @@ func runFunction(cmd *cobra.Command, options *options) error {
 			return err
 		}
 	}
-	if r.report.Failed {
+	if r.report.Failed && !options.exitZero {
 		return errFindings
 	}
 	return nil

@@ -1,13 +1,18 @@
 package cli_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/kustomize/kyaml/fn/framework"
+	"sigs.k8s.io/kustomize/kyaml/kio"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/kubeadmend/kubeadmend/fn"
+	"github.com/kubeadmend/kubeadmend/internal/input"
 	"github.com/kubeadmend/kubeadmend/internal/mendtest"
 )
 
@@ -54,7 +59,6 @@ func TestResourceListsHoweverWritten(t *testing.T) {
 		"CRLF and a BOM":    "\ufeff" + strings.ReplaceAll(plain, "\n", "\r\n"),
 		"JSON":              string(asJSON),
 		"indented, last":    config + head + "items:\n" + strings.TrimSuffix(mendtest.Indent(items, "    "), "\n"),
-		"results came in":   plain + "results:\n- message: old\n",
 		"alias across":      strings.Replace(strings.Replace(plain, "kind: ClusterConfiguration", "kind: &k ClusterConfiguration", 1), "kind: ClusterConfiguration", "kind: *k", 1),
 		"quoted at column0": strings.Replace(plain, "kind: Service", "kind: \"Serv\\\nice\"", 1),
 	} {
@@ -101,4 +105,75 @@ func TestNumbersThatKustomizeHasRewritten(t *testing.T) {
 	assert.Equal(t, 1, ran.Status)
 	assert.Contains(t, ran.Stdout, `{emulated-version: 1.3, v: "493"}`)
 	assert.Contains(t, ran.Stderr, `write "493"; kustomize has already rewritten numbers`)
+}
+
+func TestResultsThatCameInAreKept(t *testing.T) {
+	const earlier = "results:\n- message: from another function # kept\n  severity: error\n"
+	clean := mendtest.ResourceList(quoted, "") + earlier
+	assert.Equal(t, mendtest.Output{Stdout: clean}, mendtest.Run(clean))
+
+	ran := mendtest.Run(mendtest.ResourceList(unquoted, "") + earlier)
+	assert.Zero(t, ran.Status, "another function's error does not fail this one")
+	assert.True(t, strings.HasPrefix(ran.Stdout, clean), ran.Stdout)
+	assert.Len(t, mendtest.Documents(t, ran.Stdout)[0].Get("results").Items(), 2)
+}
+
+func TestAnEncryptedItemIsReadOnlyAndTheOthersAreNot(t *testing.T) {
+	const encrypted = "sops:\n  mac: ENC[AES256_GCM,data:YQ==,type:str]\n"
+	inFile := func(name string) string {
+		return "metadata:\n  annotations:\n    internal.config.kubernetes.io/path: " + name + "\n"
+	}
+	items := func(second string) string {
+		return unquoted + inFile("a.yaml") + "---\n" + second + inFile("b.yaml") + "---\nkind: Secret\n" + inFile("a.yaml") + encrypted
+	}
+	ran := mendtest.Run(mendtest.ResourceList(items(unquoted), ""))
+	assert.True(t, strings.HasPrefix(ran.Stdout, mendtest.ResourceList(items(quoted), "")), ran.Stdout)
+	assert.Contains(t, ran.Stderr, "SOPS")
+
+	const source = "---\n# Source: chart/templates/a.yaml\n"
+	assert.Equal(t, source+quoted+source+unquoted+encrypted, mendtest.Run(source+unquoted+source+unquoted+encrypted).Stdout, "Helm's output")
+}
+
+// fleet returns worker templates, and after them the MachineDeployments that give each its version. The flag is an
+// error only where the version is known.
+func fleet(count int, sharedLabel string) string {
+	var templates, deployments strings.Builder
+	for i := range count {
+		fmt.Fprintf(&templates, "---\napiVersion: bootstrap.cluster.x-k8s.io/v1beta1\nkind: KubeadmConfigTemplate\nmetadata:\n  name: pool-%d\n"+
+			"  labels: {a: %s}\n  annotations: {a: %s}\nspec:\n  template:\n    spec:\n      joinConfiguration:\n        nodeRegistration:\n"+
+			"          kubeletExtraArgs: {container-runtime: remote, max-pods: 1%[1]d}\n", i, sharedLabel, strings.Repeat("x", 4000))
+		fmt.Fprintf(&deployments, "---\napiVersion: cluster.x-k8s.io/v1beta1\nkind: MachineDeployment\nmetadata: {name: workers-%d}\n"+
+			"spec: {template: {spec: {version: v1.31.0, bootstrap: {configRef: {kind: KubeadmConfigTemplate, name: pool-%[1]d}}}}}\n", i)
+	}
+	return templates.String() + deployments.String()
+}
+
+func TestBatchesGiveWhatOneCallOfProcessGives(t *testing.T) {
+	for name, stream := range map[string]string{
+		"several batches":         fleet(3*input.BatchBytes/4000, "b"),
+		"too large for one batch": fleet(input.MaxBatchBytes/4000, "pool-0"),
+	} {
+		for _, mode := range []string{"fix", "check"} {
+			text := mendtest.ResourceList(stream, mendtest.Config("mode: "+mode+"\nenable: [component-flags]\nrules: {ssa-safe-list: {admissionPolicy: v1}}"))
+			reader := &kio.ByteReadWriter{Reader: strings.NewReader(text), OmitReaderAnnotations: true}
+			items, err := reader.Read()
+			require.NoError(t, err)
+			want := &framework.ResourceList{Items: items, FunctionConfig: reader.FunctionConfig}
+			failure := fn.Processor{}.Process(want)
+			require.Contains(t, want.Results.Error(), "container-runtime", "the templates get their versions")
+
+			ran := mendtest.Run(text)
+			assert.Equal(t, failure != nil, ran.Status == 1, name)
+			var got struct {
+				Items   []yaml.Node
+				Results framework.Results
+			}
+			require.NoError(t, yaml.Unmarshal([]byte(ran.Stdout), &got))
+			assert.Equal(t, want.Results, got.Results, name)
+			require.Len(t, got.Items, len(want.Items), name)
+			for i, item := range want.Items {
+				require.Equal(t, item.MustString(), yaml.NewRNode(&got.Items[i]).MustString(), name)
+			}
+		}
+	}
 }

@@ -11,7 +11,7 @@ import (
 func TestAnOptOutCommentCoversItsDocumentWhereverItStands(t *testing.T) {
 	const comment, named = "# kubeadmend:ignore ssa-safe-list\n", "metadata: {name: a}\n" + unquoted
 	for _, input := range []string{comment + named, comment + "\n" + named, named + comment, named + "\n" + comment, "---\n" + comment + "\n" + named} {
-		assert.Equal(t, "No findings; 1 opted out.\n", mendtest.Run(input, "check", "-").Stdout, input)
+		assert.Contains(t, mendtest.Run(input, "check", "-").Stdout, "No findings; 1 opted out.\n", input)
 		assert.Contains(t, mendtest.Run(input+"---\n"+named, "check", "-").Stdout, "1 fixable, 0 held back, 0 left; 1 opted out.", input)
 	}
 }

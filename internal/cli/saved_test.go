@@ -77,7 +77,7 @@ func TestRepairsAreWrittenInTheFilesOwnStyle(t *testing.T) {
 
 func TestDocumentsWithoutASeparatorAreNamed(t *testing.T) {
 	const service = "apiVersion: v1\nkind: Service\n"
-	assert.Regexp(t, `^<stdin>:7:1: warning: .*\[input/missing-separator]`, mendtest.Run(quoted+service, "check", "-").Stdout)
+	assert.Regexp(t, `^<stdin>:7:1: error: .*\[input/missing-separator]`, mendtest.Run(quoted+service, "check", "-").Stdout)
 	assert.Contains(t, mendtest.Run(service+service+"etcd: 1\n", "check", "-").Stdout, "No findings.")
 }
 

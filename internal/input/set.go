@@ -86,9 +86,11 @@ func (s *Set) withParsed(t task, use func(*yamledit.Text) *Error) *Error {
 		s.large.Lock()
 		defer s.large.Unlock()
 	}
-	text, err := t.parse()
-	if err != nil {
-		return err
+	text, err := t.piece.parsed, (*Error)(nil)
+	if t.piece.parsed = nil; text == nil {
+		if text, err = t.parse(); err != nil {
+			return err
+		}
 	}
 	return use(text)
 }

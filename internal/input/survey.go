@@ -4,12 +4,16 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"sync/atomic"
 
 	"github.com/kubeadmend/kubeadmend/internal/engine"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamlscan"
 )
+
+// reusedBytes is how much text Survey leaves parsed for Edit. The rest is parsed again, which takes less memory.
+const reusedBytes = 1 << 20
 
 // failure is a piece that does not parse.
 type failure struct {
@@ -80,6 +84,7 @@ func (f *File) forgetEdits() {
 // survey returns the pieces of each file that do not parse, in order.
 func (s *Set) survey(tasks []task, visit func(engine.Document)) map[*File][]failure {
 	errs, advance := make([]*Error, len(tasks)), s.step("reading documents", len(tasks))
+	var kept atomic.Int64
 	inParallel(len(tasks), func(i int) {
 		defer advance()
 		t := tasks[i]
@@ -93,6 +98,9 @@ func (s *Set) survey(tasks []task, visit func(engine.Document)) map[*File][]fail
 				document.Locate = locate
 				visit(document)
 			}
+			if t.reusable() && kept.Add(int64(len(t.text()))) <= reusedBytes {
+				t.piece.parsed = parsed
+			}
 			return nil
 		})
 	})
@@ -103,4 +111,11 @@ func (s *Set) survey(tasks []task, visit func(engine.Document)) map[*File][]fail
 		}
 	}
 	return failed
+}
+
+// reusable reports whether Edit may change the nodes that Survey saw. It must not if other documents are rendered
+// from them meanwhile, as from a ClusterClass or a Cluster's topology.
+func (t task) reusable() bool {
+	return t.piece.relevant && !t.file.Context &&
+		!bytes.Contains(t.text(), []byte("ClusterClass")) && !bytes.Contains(t.text(), []byte("topology"))
 }

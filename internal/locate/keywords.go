@@ -11,8 +11,8 @@ import (
 // rules look for, so it changes only when a new type of document is supported.
 //
 // Every document that Locate or an Index reads contains one of these words, in upper or lower case. A type is listed
-// by both its group and its kind, so that a document is still found when one of the two is misspelt. A word must lie
-// within one YAML token, and have at least three characters. There is room for 64.
+// by both its group and its kind, so that a document is still found when one of the two is misspelt. A word should lie
+// within one YAML token, since spacing varies, and must have at least three characters. There is room for 64.
 var keywords = []struct {
 	words []string
 	// informs is set if other documents are judged by what such a document says, so that Index.Add must see it.
@@ -26,8 +26,8 @@ var keywords = []struct {
 	{[]string{"cluster.x-k8s", "ClusterClass", "MachineDeployment", "MachinePool"}, true},
 	// Kustomizations, and JSON patches to argument lists. kpt sends one without a kind, with its file name in an annotation.
 	{[]string{"kustomize.config.k8s.io/v", "kustomization", "extraArgs/"}, true},
-	// kind's Cluster. Its kind is too common a word, so its version stands in for it.
-	{[]string{"kind.x", "kind.sigs", "kind.k8s", "v1alpha4"}, false},
+	// kind's Cluster. Its kind is too common a word, so its version and its own fields stand in for it.
+	{[]string{"kind.x", "kind.sigs", "kind.k8s", "v1alpha4", "role: control-plane", "role: worker", "extraPortMappings", "extraMounts", "disableDefaultCNI"}, false},
 	// The files that the control plane reads.
 	{[]string{
 		"kubescheduler", "audit.k8s", "omitStages", "apiserver.config", "apiserver.k8s",

@@ -26,6 +26,7 @@ func TestKeywords(t *testing.T) {
 		{"kubescheduler.config.k8s.io/v1", "Other", true, false},
 		{"audit.k8s.io/v1", "Policy", true, false},
 		{"v1", "EncryptionConfiguration", true, false},
+		{"", "Cluster\nnodes:\n- role: worker", true, false},
 		{"apps/v1", "Deployment", false, false},
 		{"rbac.authorization.k8s.io/v1", "ClusterRole", false, false},
 	} {
