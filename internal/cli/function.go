@@ -13,6 +13,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/fn"
 	"github.com/kubeadmend/kubeadmend/internal/engine"
 	"github.com/kubeadmend/kubeadmend/internal/input"
+	"github.com/kubeadmend/kubeadmend/internal/redact"
 	"github.com/kubeadmend/kubeadmend/internal/report"
 )
 
@@ -33,7 +34,7 @@ func runFunction(cmd *cobra.Command, options *options) error {
 		r.config, err = options.config(cmd, r.config)
 	}
 	if err != nil {
-		results := framework.Results{{Severity: framework.Error, Message: err.Error()}}
+		results := framework.Results{{Severity: framework.Error, Message: redact.Text(err.Error())}}
 		failed := r.stream.PrintList(cmd.OutOrStdout(), slices.Values(results))
 		if failed == nil && underKpt(r.stream) {
 			return errReported

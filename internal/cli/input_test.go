@@ -127,3 +127,23 @@ func TestFilesThatAnotherProgramOwnsAreNotEdited(t *testing.T) {
 		assert.Contains(t, ran.Stderr, reason)
 	}
 }
+
+func TestThePreCommitHooksJudgeWithTheWholeRepository(t *testing.T) {
+	hooks := mendtest.Documents(t, mendtest.Read(t, "../../.pre-commit-hooks.yaml"))[0].Items()
+	require.Len(t, hooks, 2)
+	t.Chdir(t.TempDir())
+	staged, deployment, _ := strings.Cut(strings.TrimPrefix(fleet(1, "b"), "---\n"), "---\n")
+	mendtest.Write(t, ".", ".git/HEAD", "")
+	mendtest.Write(t, ".", "workers/deployment.yaml", deployment)
+	mendtest.Write(t, ".", "unstaged.yaml", unquoted)
+	mendtest.Write(t, ".", "unstaged-and-broken.yaml", unquoted+" a: [\n")
+	for _, hook := range hooks {
+		mendtest.Write(t, ".", "workers/template.yaml", staged)
+		ran := mendtest.Run("", append(strings.Fields(hook.Get("entry").Text())[1:], "workers/template.yaml")...)
+		assert.Contains(t, ran.Stdout, "[component-flags/", "the version comes from the MachineDeployment")
+		assert.NotContains(t, ran.Stdout, "unstaged")
+	}
+	assert.Equal(t, unquoted, mendtest.Read(t, "unstaged.yaml"))
+	mendtest.Write(t, ".", "workers/template.yaml", staged)
+	assert.NotContains(t, mendtest.Run("", "fix", "workers/template.yaml").Stdout, "[component-flags/")
+}
