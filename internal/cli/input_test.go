@@ -36,6 +36,7 @@ func TestAFileThatDoesNotParse(t *testing.T) {
 		{"JSON", "{\n\"apiVersion\": \"kubeadm.k8s.io/v1beta4\"\n\"kind\": \"InitConfiguration\"\n}\n", "a.yaml:3 error invalid-yaml"},
 		{"joined without a separator", quoted + "\ufeff" + quoted, "a.yaml:7 error invalid-yaml"},
 		{"cloud-init's template in a string", clusterHead + "  - name: '{{ ds.name }}'\n   value: ${A}\n", "a.yaml:6 error invalid-yaml"},
+		{"cloud-init's template within a value", "a: b://{{ v1.id }}\n" + misindented, "a.yaml:7 error invalid-yaml"},
 		{"a class's template in a string", class + " b: c\n", "a.yaml:8 error invalid-yaml"},
 
 		{"Helm", template, "a.yaml:3 warning skipped-file"},

@@ -29,8 +29,8 @@ var (
 	conflictMarker     = pattern(`(?m)^(?:<{7}|>{7}) `)
 	blockScalarHeader  = pattern(`(?:^|[:-] +)[|>][-+0-9]*\s*(?:#.*)?$`)
 	quotedOrComment    = pattern(`"(?:[^"\\]|\\.)*"|'[^']*'|(?:^|\s)#.*`)
-	// The actions of Go, Jinja, ERB and Terraform templates. Quoted or in a block scalar, they are ordinary text.
-	templateAction = pattern(`\{\{|\{%|\{#|<%|%\{`)
+	// An action of a Go, Jinja, ERB or Terraform template that starts a line or a value. Within a value it is ordinary text.
+	templateAction = pattern(`(?:^|[:-] +)(?:\{\{|\{%|\{#|<%|%\{)`)
 	// A placeholder that starts a line or has no end in it. The parser may notice it only in the next line.
 	openPlaceholder = pattern(`^\s*(?:\$[{(A-Za-z_]|__[A-Z]|\{\w+\}\s*$)|\$\{[^}]*$`)
 	// A placeholder that the parser notices at once, unless it is within a well-formed quoted value.
@@ -95,16 +95,13 @@ func (s *Set) skipFile(file *File, err *Error) bool {
 
 // hasTemplateAction reports whether a text has a template's action outside of its strings and comments.
 func hasTemplateAction(text []byte) bool {
-	if !templateAction().Match(text) {
-		return false
-	}
 	blockIndent := -1 // of the line that opened a block scalar, while in one
 	for line := range bytes.Lines(text) {
 		content := bytes.TrimLeft(bytes.TrimRight(line, "\r\n"), " ")
 		indent := len(line) - len(bytes.TrimLeft(line, " "))
 		switch {
 		case len(content) == 0, blockIndent >= 0 && indent > blockIndent:
-		case templateAction().Match(content) && templateAction().Match(quotedOrComment().ReplaceAll(content, nil)):
+		case bytes.ContainsAny(content, "{%") && templateAction().Match(quotedOrComment().ReplaceAll(content, nil)):
 			return true
 		case blockScalarHeader().Match(content):
 			blockIndent = indent
