@@ -60,15 +60,10 @@ func runFunction(cmd *cobra.Command, options *options) error {
 
 // process runs the processor that other programs use as a library on the ResourceList.
 func (r *run) process() (engine.Report, error) {
-	found, err := r.set.ProcessList(func(list *framework.ResourceList) (found engine.Report, err error) {
-		err = fn.Processor{Config: &r.config, Report: &found}.Process(list)
-		if found.Failed { // the error is the results
-			return found, nil
-		}
-		return found, err
-	})
+	processor := fn.Processor{Config: &r.config}
+	found, err := r.set.ProcessList(func(list *framework.ResourceList) (engine.Report, error) { return engine.Watch(processor, list) })
 	if errors.Is(err, input.ErrBatchTooLarge) {
-		return fn.Processor{Config: &r.config}.Run(r.set)
+		return processor.Run(r.set)
 	}
 	return found, err
 }

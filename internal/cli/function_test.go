@@ -134,6 +134,8 @@ func TestAnEncryptedItemIsReadOnlyAndTheOthersAreNot(t *testing.T) {
 	assert.Equal(t, source+quoted+source+unquoted+encrypted, mendtest.Run(source+unquoted+source+unquoted+encrypted).Stdout, "Helm's output")
 }
 
+const fleetPadding = 64 << 10 // so that a few templates fill a batch
+
 // fleet returns worker templates, and after them the MachineDeployments that give each its version. The flag is an
 // error only where the version is known.
 func fleet(count int, sharedLabel string) string {
@@ -141,7 +143,7 @@ func fleet(count int, sharedLabel string) string {
 	for i := range count {
 		fmt.Fprintf(&templates, "---\napiVersion: bootstrap.cluster.x-k8s.io/v1beta1\nkind: KubeadmConfigTemplate\nmetadata:\n  name: pool-%d\n"+
 			"  labels: {a: %s}\n  annotations: {a: %s}\nspec:\n  template:\n    spec:\n      joinConfiguration:\n        nodeRegistration:\n"+
-			"          kubeletExtraArgs: {container-runtime: remote, max-pods: 1%[1]d}\n", i, sharedLabel, strings.Repeat("x", 4000))
+			"          kubeletExtraArgs: {container-runtime: remote, max-pods: 1%[1]d}\n", i, sharedLabel, strings.Repeat("x", fleetPadding))
 		fmt.Fprintf(&deployments, "---\napiVersion: cluster.x-k8s.io/v1beta1\nkind: MachineDeployment\nmetadata: {name: workers-%d}\n"+
 			"spec: {template: {spec: {version: v1.31.0, bootstrap: {configRef: {kind: KubeadmConfigTemplate, name: pool-%[1]d}}}}}\n", i)
 	}
@@ -150,8 +152,8 @@ func fleet(count int, sharedLabel string) string {
 
 func TestBatchesGiveWhatOneCallOfProcessGives(t *testing.T) {
 	for name, stream := range map[string]string{
-		"several batches":         fleet(3*input.BatchBytes/4000, "b"),
-		"too large for one batch": fleet(input.MaxBatchBytes/4000, "pool-0"),
+		"several batches":         fleet(3*input.BatchBytes/fleetPadding, "b"),
+		"too large for one batch": fleet(input.MaxBatchBytes/fleetPadding, "pool-0"),
 	} {
 		for _, mode := range []string{"fix", "check"} {
 			text := mendtest.ResourceList(stream, mendtest.Config("mode: "+mode+"\nenable: [component-flags]\nrules: {ssa-safe-list: {admissionPolicy: v1}}"))

@@ -59,7 +59,7 @@ func TestAFileThatChangedOnDiskIsNotOverwritten(t *testing.T) {
 	require.NoError(t, os.WriteFile("a.yaml", []byte(saved), 0o644))
 
 	unwritten, err := set.Write()
-	assert.ErrorContains(t, err, "a.yaml was not changed, because it could not be written: another program changed it")
+	require.ErrorContains(t, err, "a.yaml was not changed, because it could not be written: another program changed it")
 	assert.Equal(t, map[string]bool{"a.yaml": true}, unwritten)
 	assert.Equal(t, map[string]int{saved: 1, string(set.Files[1].Output()): 1}, contentsOfFolder(t))
 }

@@ -79,6 +79,8 @@ func TestEscapesThatOnlyJSONHas(t *testing.T) {
 	assert.Equal(t, `😀/x\/`, get(text, "a/b").Value)
 	assert.Equal(t, "\uFFFD", get(text, "lone").Value)
 	checkOffsets(t, text)
-	assert.Equal(t, strings.Replace(src, `"1"`, `"2"`, 1), render(t, src, set("z", "2")))
-	assert.Equal(t, strings.Replace(src, "x", "y", 1), render(t, src, swap("a/b", "x", "y")))
+	runCases(t, []renderCase{
+		{"beside them", src, set("z", "2"), strings.Replace(src, `"1"`, `"2"`, 1)},
+		{"among them", src, swap("a/b", "x", "y"), strings.Replace(src, "x", "y", 1)},
+	})
 }
