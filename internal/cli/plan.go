@@ -9,16 +9,19 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kubeadmend/kubeadmend/fn"
 	"github.com/kubeadmend/kubeadmend/internal/input"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/plan"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
+	"github.com/kubeadmend/kubeadmend/internal/settings"
 )
 
 var planFormats = []string{"text", "json", "markdown"}
 
 func planCommand() *cobra.Command {
-	var base, format, allowRollout string
+	var base, format string
+	options := &options{}
 	cmd := &cobra.Command{
 		Use:   "plan {OLD NEW | --base REV [PATH...]}",
 		Short: "Say what a change does to Cluster API machines",
@@ -33,24 +36,38 @@ It is 2 if the comparison could not be made.`,
   kubeadmend plan --base HEAD --allow-rollout workers clusters/prod
   kubeadmend plan --format markdown old.yaml new.yaml`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if err := errors.Join(rule.OneOf("--format", format, planFormats...), rule.OneOf("--allow-rollout", allowRollout, "all", "workers", "none")); err != nil {
+			if err := rule.OneOf("--format", format, planFormats...); err != nil {
 				return err
 			}
-			result, err := makePlan(cmd, base, paths, nil)
+			config, err := options.config(cmd, fn.Config{})
 			if err != nil {
 				return err
 			}
-			failed := result.Enforce(allowRollout)
-			if err := writePlan(cmd.OutOrStdout(), result, format); err != nil || !failed {
+			byConfig, configErr := input.Options{Exclude: settings.List(config.Exclude), ExcludeBase: filepath.Dir(options.configFile)}.Excluder()
+			byFlag, flagErr := input.Options{Exclude: options.exclude}.Excluder()
+			if err := errors.Join(configErr, flagErr); err != nil {
+				return err
+			}
+			result, err := makePlan(cmd, base, paths, func(path string) bool { return byConfig(path) || byFlag(path) })
+			if err != nil {
+				return err
+			}
+			failed := result.Enforce(config.AllowRollout)
+			if err := writePlan(cmd.OutOrStdout(), result, format); err != nil || !failed || options.exitZero {
 				return err
 			}
 			return errFindings
 		},
 	}
-	cmd.Flags().StringVar(&base, "base", "", "compare this Git `revision` with the working tree")
-	cmd.Flags().StringVar(&format, "format", "text", "the `format` of the plan: "+strings.Join(planFormats, ", "))
-	cmd.Flags().StringVar(&allowRollout, "allow-rollout", "", "whose machines may be replaced: all, workers or none")
+	set := cmd.Flags()
+	set.StringVar(&base, "base", "", "compare this Git `revision` with the working tree")
+	set.StringVar(&format, "format", "text", "the `format` of the plan: "+strings.Join(planFormats, ", "))
+	set.StringVar(&options.configFile, "config", "", "a Mend `file`; the other flags override it")
+	set.StringVar(&options.allowRollout, "allow-rollout", "", "which `machines` may be replaced or deleted: all (the default), workers or none")
+	set.StringArrayVar(&options.exclude, "exclude", nil, "leave out the files that match this `pattern`, such as '**/testdata/**'; may be repeated")
+	set.BoolVar(&options.exitZero, "exit-zero", false, "print the plan, but exit with 0 instead of 1")
 	complete(cmd, "format", planFormats)
+	complete(cmd, "allow-rollout", allowRolloutChoices)
 	return cmd
 }
 

@@ -16,7 +16,7 @@ func TestPlanCommand(t *testing.T) {
 	for name, text := range map[string]string{
 		"a/plane.yaml": plane, "b/plane.yaml": strings.Replace(plane, "33", "34", 1), "skip.yaml": strings.Replace(plane, "33", "35", 1),
 		"a/kustomization.yaml": "resources: [plane.yaml]", "b/kustomization.yaml": "resources: [plane.yaml]",
-		"workers.yaml": plane + "---\n" + workers, "broken.yaml": plane + " - [\n",
+		"workers.yaml": plane + "---\n" + workers, "strict.yaml": mendtest.Config("allowRollout: none"), "broken.yaml": plane + " - [\n",
 	} {
 		mendtest.Write(t, ".", name, text)
 	}
@@ -30,6 +30,10 @@ func TestPlanCommand(t *testing.T) {
 		"--allow-rollout workers a b":                       {1, "allowRollout: workers forbids 1."},
 		"--allow-rollout workers workers.yaml a/plane.yaml": {0, "Plan: 1 to delete.\n"},
 		"--allow-rollout none workers.yaml a/plane.yaml":    {1, "allowRollout: none forbids 1."},
+		"--config strict.yaml a b":                          {1, "allowRollout: none forbids 1."},
+		"--config strict.yaml --allow-rollout all a b":      {0, "Plan: 1 to replace machines.\n"},
+		"--config strict.yaml --exit-zero a b":              {0, "allowRollout: none forbids 1."},
+		"--exclude b/*.yaml a b":                            {0, "Nothing was compared"},
 		"a/plane.yaml skip.yaml":                            {1, "Plan: 1 refused.\n"},
 		"a/plane.yaml broken.yaml":                          {2, "broken.yaml:5: not valid YAML"},
 		"a absent":                                          {2, "absent: no such file"},

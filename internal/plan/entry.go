@@ -49,7 +49,7 @@ type Note struct {
 // newEntry describes a change to the object of that kind and name, which is or belongs to o.
 func newEntry(o *object, kind, name string, change rollout.Change) Entry {
 	e := Entry{
-		Resource: redact.Text(resourceName(kind, o.namespace, name)), Effect: change.Effect, Reason: change.Reason,
+		Resource: resourceName(kind, o.namespace, name), Effect: change.Effect, Reason: change.Reason,
 		workers: kind == rollout.MachineDeployment || kind == rollout.MachinePool,
 	}
 	if o.source.overlay != nil {
@@ -61,7 +61,7 @@ func newEntry(o *object, kind, name string, change rollout.Change) Entry {
 		if f.Path == "" {
 			continue
 		}
-		shown := Field{Object: redact.Text(f.Object), Path: redact.Text(f.Path), Action: f.Action, Effect: f.Effect}
+		shown := Field{Object: f.Object, Path: redact.Text(f.Path), Action: f.Action, Effect: f.Effect}
 		if shown.Hidden = hides(f, f.Old) || hides(f, f.New); !shown.Hidden {
 			shown.Old, shown.New = f.Old, f.New
 		}

@@ -143,7 +143,7 @@ func unknown(reason string) rollout.Field {
 	return rollout.Field{Effect: rollout.Unknown, Reason: reason}
 }
 
-func (o *object) resource() string { return redact.Text(resourceName(o.kind, o.namespace, o.name)) }
+func (o *object) resource() string { return resourceName(o.kind, o.namespace, o.name) }
 
 const unreadableReason = "One side cannot be read or built, so the effect is not known. Fix the cause, plan the rendered output instead, or exclude it."
 

@@ -80,10 +80,10 @@ func (p *planner) compareCluster(pair pair) result {
 		switch {
 		case !changed, templateRefused && g.Kind == locate.KubeadmControlPlane:
 		case g.Kind != locate.KubeadmControlPlane && g.Kind != rollout.MachineDeployment && g.Kind != rollout.MachinePool:
-			r.notes = append(r.notes, Note{Subject: redact.Text(resourceName(g.Kind, g.cluster.namespace, g.Name)), Text: otherControlPlane})
+			r.notes = append(r.notes, Note{Subject: resourceName(g.Kind, g.cluster.namespace, g.Name), Text: otherControlPlane})
 		default:
 			entry := newEntry(pair.latest(), g.Kind, g.Name, change)
-			entry.Cluster, entry.Detail = redact.Text(g.cluster.name), redact.Text(detail)
+			entry.Cluster, entry.Detail = g.cluster.name, redact.Text(detail)
 			entry.setReplicas(old.replicas(), now.replicas())
 			if was == nil && pair.before != nil {
 				entry.Effect, entry.Reason = rollout.Unknown, "The topology takes over the objects of an existing Cluster, which plan cannot pair with the rendered ones."
