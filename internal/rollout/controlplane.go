@@ -99,8 +99,8 @@ func scheduledOutcome(f *Field, rolls outcome) outcome {
 	if f.Old != nil {
 		was, oldErr := time.Parse(time.RFC3339, *f.Old)
 		is, newErr := time.Parse(time.RFC3339, *f.New)
-		if oldErr == nil && newErr == nil && is.Equal(was) {
-			return sameObject
+		if oldErr == nil && newErr == nil && (is.Equal(was) || is.Before(was) && was.Before(time.Now())) {
+			return inPlace // the old time has already replaced those machines
 		}
 	}
 	return rolls

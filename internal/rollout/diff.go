@@ -131,6 +131,9 @@ func orEmpty(v, like *value) *value {
 	return v
 }
 
+// maxRepeats bounds the search among items with the same name, so that pairing takes linear time.
+const maxRepeats = 16
+
 // compareLists pairs items by their identity, and reports a change of order once.
 func (d *differ) compareLists(path, name string, before, after *value) {
 	unpaired := map[string][]int{}
@@ -146,6 +149,10 @@ func (d *differ) compareLists(path, name string, before, after *value) {
 		if len(candidates) == 0 {
 			added = append(added, i)
 			continue
+		}
+		// Of a repeated name, prefer the item that did not change.
+		if same := slices.IndexFunc(candidates[:min(len(candidates), maxRepeats)], func(old int) bool { return equal(before.items[old], item) }); same > 0 {
+			candidates[0], candidates[same] = candidates[same], candidates[0]
 		}
 		old := candidates[0]
 		unpaired[id], paired[old], reordered, last = candidates[1:], true, reordered || old < last, old

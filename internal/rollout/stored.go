@@ -44,13 +44,17 @@ func prune(v *value, parent, key string) bool {
 	for _, item := range v.items {
 		prune(item, key, key)
 	}
+	if parent == "resourceFieldRef" && key == "divisor" { // a quantity, which may be a number or a string
+		v.kind = tree.String
+		return v.text == "0" || v.text == ""
+	}
 	switch v.kind {
 	case tree.Map:
 		return len(v.fields) == 0 && (parent != "joinConfiguration" || key != "controlPlane")
 	case tree.List:
 		return len(v.items) == 0 && (parent != "nodeRegistration" || key != "taints")
 	case tree.String:
-		return v.text == "" && !isArguments(parent) && !slices.Contains([]string{"labels", "annotations", "matchLabels", "config"}, parent)
+		return v.text == "" && key != "dataSecretName" && !isArguments(parent) && !slices.Contains([]string{"labels", "annotations", "matchLabels", "config"}, parent)
 	case tree.Number:
 		return v.text == "0" && (key == "bindPort" || strings.HasSuffix(key, "Days"))
 	default:

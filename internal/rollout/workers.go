@@ -72,7 +72,8 @@ func workerFields(kind string, before, after *value) []Field {
 			f.set(inPlace)
 		}
 	}
-	return withRefusals(fields, slices.Concat(workerUpdateFaults(before, after), newFaults(before, after, workerFaults)))
+	invalid := newFaults(before, after, func(object *value) []fault { return workerFaults(kind, object) })
+	return withRefusals(fields, slices.Concat(workerUpdateFaults(before, after), invalid))
 }
 
 // workerRollout returns what happens when machines no longer match: o, unless the kind or the strategy says otherwise.
