@@ -4,6 +4,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
@@ -39,6 +40,20 @@ func (a *attempt) planClass(class *document, objects []object) {
 			for _, definition := range patch.Get("definitions").Items() {
 				if kindOf(definition.Get("selector")) == kind {
 					c.planDefinition(definition, patch.Get("enabledIf").Text(), templates)
+				}
+			}
+		}
+		c.blockEmptyValues(templates)
+	}
+}
+
+func (c *change) blockEmptyValues(templates []*classTemplate) {
+	for _, t := range templates {
+		for _, state := range t.states {
+			for _, empty := range state.empty {
+				// An empty list of taints has a meaning in both versions.
+				if !strings.HasSuffix(empty.pointer, "/nodeRegistration/taints") {
+					c.block(empty.node, "This value may stay empty, which v1beta1 ignores and v1beta2 refuses. Let the operation that fills it create it.")
 				}
 			}
 		}

@@ -71,6 +71,13 @@ func (p jsonPatch) convert(operation *tree.Node) {
 	switch value, from := operation.Get("value"), operation.Get("valueFrom"); {
 	case op == "remove" || op == "test" && !target.Reshaped:
 		return
+	case (value.Type() == tree.Map || value.Type() == tree.List) && len(value.Raw().Content) == 0:
+		if written = value; strings.HasSuffix(pointer(keys...), "xtraArgs") && value.Type() == tree.Map {
+			p.edit(value, args.Read(value, "").ToPairs())
+		}
+		for _, state := range p.targets {
+			state.empty = append(state.empty, emptyValue{pointer(target.Keys...), p.condition, value})
+		}
 	case value != nil:
 		written = value.Clone()
 		if problem := convert.Value(p.kind, keys, written.Raw()); problem != "" {
@@ -114,6 +121,7 @@ func (p jsonPatch) convertArgument(operation *tree.Node, target convert.Target) 
 			last, first = last && comparable && other < name, first && comparable && name < other
 		}
 		state.arguments[pointer(target.Keys...)] = append(state.arguments[pointer(target.Keys...)], name)
+		state.fill(pointer(append(target.Keys, name)...), p.condition)
 	}
 	index := "-"
 	switch {

@@ -43,7 +43,10 @@ type Conversion struct {
 }
 
 func (c *Conversion) block(at *tree.Node, format string, a ...any) {
-	c.Obstacles = append(c.Obstacles, Obstacle{at, fmt.Sprintf(format, a...)})
+	obstacle := Obstacle{at, fmt.Sprintf(format, a...)}
+	if !slices.ContainsFunc(c.Obstacles, func(o Obstacle) bool { return o.At.Path() == at.Path() && o.Message == obstacle.Message }) {
+		c.Obstacles = append(c.Obstacles, obstacle)
+	}
 }
 
 // edit adds edits, or an obstacle if they cannot be made.

@@ -16,10 +16,17 @@ type patchState struct {
 	computed map[string]bool
 	// arguments has the names that each list may contain.
 	arguments map[string][]string
+	// empty has the empty maps and lists that operations wrote, unless a later one is certain to fill them.
+	empty []emptyValue
+}
+
+type emptyValue struct {
+	pointer, condition string
+	node               *tree.Node
 }
 
 func newPatchState(object *tree.Node) *patchState {
-	s := &patchState{map[string][]string{}, map[string]bool{}, map[string][]string{}}
+	s := &patchState{present: map[string][]string{}, computed: map[string]bool{}, arguments: map[string][]string{}}
 	s.record([]string{"spec"}, object.Get("spec"), "")
 	return s
 }
@@ -28,6 +35,7 @@ func newPatchState(object *tree.Node) *patchState {
 func (s *patchState) record(keys []string, value *tree.Node, condition string) {
 	at := pointer(keys...)
 	s.present[at] = append(s.present[at], condition)
+	s.fill(at, condition)
 	s.computed[at] = s.computed[at] || value == nil
 	if strings.HasSuffix(at, "xtraArgs") {
 		for _, arg := range args.Read(value, "").Args {
@@ -37,6 +45,13 @@ func (s *patchState) record(keys []string, value *tree.Node, condition string) {
 	for _, entry := range value.Entries() {
 		s.record(append(slices.Clip(keys), entry.Name()), entry, condition)
 	}
+}
+
+// fill notes that the maps and lists above a place are not empty whenever a condition is true.
+func (s *patchState) fill(at, condition string) {
+	s.empty = slices.DeleteFunc(s.empty, func(e emptyValue) bool {
+		return strings.HasPrefix(at, e.pointer+"/") && (condition == "" || condition == e.condition)
+	})
 }
 
 // has reports whether a place exists whenever a condition is true, as far as that depends on the API version. Neither

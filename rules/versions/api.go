@@ -76,7 +76,7 @@ func offerMigration(pass *rule.Pass, document *locate.Document, finding *rule.Fi
 		refused = migrate.RefusedForGood(api, document.OwnVersion)
 		switch conversion := migrate.Kubeadm(each, file, !refused); {
 		case len(conversion.Obstacles) > 0:
-			finding.Message += " It must be converted to v1beta4, but something in the file prevents that. " + conversion.Obstacles[0].Message
+			finding.Message += " It cannot be converted to v1beta4 as it is. " + conversion.Obstacles[0].Message
 			return
 		case conversion.NewDocument != nil:
 			finding.Message += command

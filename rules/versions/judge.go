@@ -86,8 +86,8 @@ func (j judge) unknown(noun, name string, near k8s.Near) rule.Finding {
 	}
 	return rule.Finding{
 		Code: "unknown-name", Severity: rule.Warning,
-		Message: fmt.Sprintf("No %s from %s to %s has the %s %s, and it exits on one that it does not have.%s",
-			j.program, j.release(j.first), j.release(j.last), noun, args.Quote(name), cmp.Or(didYouMean(near), advice)),
+		Message: fmt.Sprintf("No release from %s to %s has the %s %s, so %s probably exits on it.%s",
+			j.release(j.first), j.release(j.last), noun, args.Quote(name), j.program, cmp.Or(didYouMean(near), advice)),
 	}
 }
 

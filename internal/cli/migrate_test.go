@@ -1,0 +1,56 @@
+package cli_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/kubeadmend/kubeadmend/internal/mendtest"
+)
+
+// The conversions themselves are tested in internal/migrate.
+
+const (
+	oldJoin = "apiVersion: kubeadm.k8s.io/v1beta3\nkind: JoinConfiguration\n"
+	newJoin = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: JoinConfiguration\n"
+)
+
+func TestMigrateStream(t *testing.T) {
+	const ignoredField = oldJoin + "dryRun: true\n"
+	for _, test := range []struct {
+		flags, input, output, says string
+		status                     int
+	}{
+		{"--to v1beta4", "\ufeff---\n---\n" + oldJoin + "---\n" + unrelated, "\ufeff---\n---\n" + newJoin + "---\n" + unrelated, "1 fixed", 0},
+		{"--to v1beta4", `{"apiVersion": "kubeadm.k8s.io/v1beta3", "kind": "JoinConfiguration", "discovery": {"timeout": "9m"}}`,
+			`{"apiVersion": "kubeadm.k8s.io/v1beta4", "kind": "JoinConfiguration", "timeouts": {"discovery": "9m"}}`, "1 fixed", 0},
+		{"--to v1beta4", newJoin, newJoin, "nothing to convert", 0},
+		{"--to v1beta2", oldJoin, oldJoin, "nothing to convert", 0},
+		{"--to v1beta4 --diff", newJoin, "", "No findings", 0},
+		{"--to v1beta4", ignoredField, ignoredField, "<stdin>:3:9: error", 1},
+		{"--to v1beta4 --exit-zero", ignoredField, ignoredField, "not-converted", 0},
+		{"--to v1beta4 --format sarif", oldJoin, newJoin, `"migrate`, 0},
+		{"--to v1beta4", oldJoin + "a: [\n", "", "not valid YAML", 2},
+		{"--to v1beta3", oldJoin, "", "the choices are v1beta4, v1beta2", 2},
+		{"", oldJoin, "", "give --to", 2},
+	} {
+		ran := mendtest.Run(test.input, append([]string{"migrate", "-"}, strings.Fields(test.flags)...)...)
+		assert.Equal(t, test.status, ran.Status, "%s on\n%s", test.flags, test.input)
+		assert.Equal(t, test.output, ran.Stdout)
+		assert.Contains(t, ran.Stderr, test.says)
+	}
+}
+
+func TestMigrateLeavesExcludedAndBrokenFiles(t *testing.T) {
+	const broken = oldJoin + "---\napiVersion: kubeadm.k8s.io/v1beta3\nkind: [\n"
+	t.Chdir(t.TempDir())
+	for name, text := range map[string]string{"a.yaml": oldJoin, "vendored.yaml": oldJoin, "broken.yaml": broken} {
+		mendtest.Write(t, ".", name, text)
+	}
+	mendtest.Write(t, ".", ".kubeadmend.yaml", mendtest.Config("exclude: [vendored.yaml]"))
+	assert.Equal(t, 1, mendtest.Run("", "migrate", "--to", "v1beta4").Status)
+	assert.Equal(t, newJoin, mendtest.Read(t, "a.yaml"))
+	assert.Equal(t, oldJoin, mendtest.Read(t, "vendored.yaml"))
+	assert.Equal(t, broken, mendtest.Read(t, "broken.yaml"))
+}
