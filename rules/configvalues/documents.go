@@ -57,7 +57,7 @@ func checkDocuments(pass *rule.Pass) {
 }
 
 // kindCluster follows sigs.k8s.io/kind, pkg/internal/apis/config/validate.go and pkg/apis/config/v1alpha4/yaml.go.
-// Docker refuses the API server's address and a container's path.
+// It is Docker that refuses a wrong apiServerAddress, containerPath or containerPort.
 func kindCluster() check {
 	port := is(syntax.Between("-1", "65535"))
 	name := syntax.Pattern(`[a-z0-9.-]+`, "is not a cluster's name", `Use only lowercase letters, digits, "." and "-".`)
@@ -77,9 +77,9 @@ func kindCluster() check {
 				"containerPath": is(syntax.AbsolutePath), "propagation": oneOf("None", "HostToContainer", "Bidirectional"),
 			}, required("containerPath"))),
 			"extraPortMappings": list(object(fields{
-				"containerPort": port, "hostPort": port, "listenAddress": is(syntax.IP),
+				"containerPort": is(syntax.Between("1", "65535")), "hostPort": port, "listenAddress": is(syntax.IP),
 				"protocol": is(syntax.OneOf("TCP", "UDP", "SCTP").After(strings.ToUpper)),
-			})),
+			}, required("containerPort"))),
 		}), hasControlPlane),
 	})
 }

@@ -17,10 +17,10 @@ import (
 // These are the checks of cmd/kubeadm/app/apis/kubeadm/validation/validation.go, after the defaults of
 // cmd/kubeadm/app/util/config. Subnets are the business of the rule networks.
 
-var imageRepository = sync.OnceValue(func() check { return is(syntax.ImageRepository()) })
-
 var clusterConfiguration = sync.OnceValue(func() check {
-	path, image := is(syntax.AbsolutePath), object(fields{"imageRepository": imageRepository()})
+	tag := syntax.Pattern(`\w[\w.+-]{0,127}(?:@\S+)?`, "is not an image's tag", "Write only the tag, such as 3.5.21-0.")
+	path := is(syntax.AbsolutePath)
+	image := object(fields{"imageRepository": is(syntax.ImageRepository()), "imageTag": causing("the image cannot be pulled", is(tag))})
 	return object(fields{
 		"apiServer":            object(fields{"certSANs": listOf(syntax.Grammar(syntax.SAN).After(strings.ToLower))}, staticPod(certificateMounts)),
 		"controllerManager":    staticPod(append(slices.Clone(certificateMounts), mount{"kubeconfig", "/etc/kubernetes/controller-manager.conf"})),
@@ -132,13 +132,23 @@ var taints = sync.OnceValue(func() check {
 var nodeRegistration = sync.OnceValue(func() check {
 	return object(fields{
 		"name":                  is(syntax.Grammar(syntax.Subdomain).After(func(name string) string { return strings.ToLower(strings.TrimSpace(name)) })),
-		"criSocket":             is(syntax.Socket),
+		"criSocket":             criSocket,
 		"ignorePreflightErrors": alone("all"),
 		"imagePullPolicy":       pullPolicy(),
 		"kubeletExtraArgs":      namedArguments,
 		"taints":                causing("the node cannot get its taints, and kubeadm fails", taints()),
 	})
 })
+
+// criSocket also reports the socket of the kubelet's own Docker support, which old examples still have.
+func criSocket(j judge, v *effective.Value) {
+	if s := written(v); j.check(s, syntax.Grammar(syntax.Socket).Or("")) && strings.HasSuffix(s.text, "/dockershim.sock") {
+		s.doubt = effective.Doubt{Cause: "cri-dockerd on that path"}
+		j.causing("kubeadm finds no container runtime").check(s, func(text string) []syntax.Fault {
+			return []syntax.Fault{{Part: text, From: 24, OtherRelease: true, Problem: "is dockershim's, which Kubernetes 1.24 removed", Advice: "Write your runtime's socket."}}
+		})
+	}
+}
 
 var apiEndpoint = sync.OnceValue(func() check {
 	usable := syntax.Matching(func(text string) bool {
@@ -164,7 +174,7 @@ func phases(names ...string) check {
 var initConfiguration = sync.OnceValue(func() check {
 	return object(fields{
 		"bootstrapTokens": list(object(fields{
-			"token": is(syntax.Token), "usages": listOf(syntax.OneOf("signing", "authentication")), "groups": listOf(syntax.TokenGroup),
+			"token": scalar(syntax.Token), "usages": listOf(syntax.OneOf("signing", "authentication")), "groups": listOf(syntax.TokenGroup),
 		}, exclusive("ttl", "expires"), with("usages", tokenAuthenticates))),
 		"certificateKey":   is(syntax.CertificateKey),
 		"localAPIEndpoint": apiEndpoint(),

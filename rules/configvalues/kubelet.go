@@ -11,6 +11,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/k8s"
 	"github.com/kubeadmend/kubeadmend/internal/k8s/syntax"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // These are the checks of pkg/kubelet/apis/config/validation, and of the parts of cmd/kubelet/app/server.go,
@@ -28,6 +29,7 @@ var kubeletScalars = sync.OnceValue(func() grammars {
 		"containerLogMaxSize":                        syntax.Amount,
 		"containerLogMaxWorkers":                     syntax.AtLeast("1"),
 		"containerLogMonitorInterval":                syntax.AtLeast("3s"),
+		"containerRuntimeEndpoint":                   syntax.Socket,
 		"cpuCFSQuotaPeriod":                          syntax.Between("1ms", "1s"),
 		"cpuManagerPolicy":                           syntax.OneOf("none", "static"),
 		"crashLoopBackOff.maxContainerRestartPeriod": syntax.Between("1s", "300s"),
@@ -72,10 +74,11 @@ var kubeletMaps = sync.OnceValue(func() map[string]pairs {
 	reserved := pairs{syntax.OneOf("cpu", "memory", "ephemeral-storage", "pid"), syntax.Amount, "cpu=500m"}
 	return map[string]pairs{
 		"evictionHard": threshold, "evictionSoft": threshold, "kubeReserved": reserved, "systemReserved": reserved,
-		"evictionSoftGracePeriod": {signal, syntax.Grammar(syntax.Duration).Then(syntax.AtLeast("0")), "memory.available=1m"},
-		"evictionMinimumReclaim":  {signal, syntax.Reclaim, "nodefs.available=500Mi"},
-		"qosReserved":             {syntax.OneOf("memory"), syntax.Percentage, "memory=50%"},
-		"cpuManagerPolicyOptions": {syntax.Anything, syntax.Anything, "full-pcpus-only=true"},
+		"evictionSoftGracePeriod":      {signal, syntax.Grammar(syntax.Duration).Then(syntax.AtLeast("0")), "memory.available=1m"},
+		"evictionMinimumReclaim":       {signal, syntax.Reclaim, "nodefs.available=500Mi"},
+		"qosReserved":                  {syntax.OneOf("memory"), syntax.Percentage, "memory=50%"},
+		"topologyManagerPolicyOptions": {syntax.Anything, syntax.Anything, "prefer-closest-numa-nodes=true"},
+		"cpuManagerPolicyOptions":      {syntax.Anything, syntax.Anything, "full-pcpus-only=true"},
 	}
 })
 
@@ -152,6 +155,9 @@ func checkKubelet(j judge) {
 	if j.unseen = j.node.LateChanges(k8s.Kubelet); flags.Get("config").Last() != nil || flags.Get("config-dir").Last() != nil {
 		j.unseen = effective.Doubt{Cause: "another config file of the kubelet"}
 	}
+	if flags.Get("windows-priorityclass").Last() != nil || strings.HasPrefix(j.node.Startup().Get("nodeRegistration", "criSocket").Text(), "npipe") {
+		j.unseen = effective.Doubt{Cause: "the kubelet's start script on Windows"}
+	}
 	crossCheckKubelet(j)
 }
 
@@ -183,6 +189,11 @@ func (j judge) kubelet(path, otherwise string) setting {
 	}
 	if (j.node.Inits || j.node.Joins) && name != "" { // else the config stands alone, and is judged as it stands
 		s.doubt = s.doubt.Or(flag.Doubt())
+	}
+	if !s.given() && j.node.Bootstrap != nil && slices.ContainsFunc(j.node.Bootstrap.Texts(), func(text *tree.Node) bool {
+		return strings.Contains(text.Text(), path) || name != "" && strings.Contains(text.Text(), "--"+name)
+	}) {
+		s.doubt = s.doubt.Or(effective.Doubt{Cause: "one of your files or commands"})
 	}
 	return s
 }

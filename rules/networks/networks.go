@@ -23,6 +23,7 @@ const (
 	familyMismatch  = "family-mismatch"
 	subnetsOverlap  = "subnets-overlap"
 	addressInSubnet = "address-in-subnet"
+	exampleAddress  = "example-address"
 	clusterDNS      = "cluster-dns"
 	hostPortTaken   = "host-port-taken"
 )
@@ -32,7 +33,7 @@ func New(Options) kio.Filter {
 	return engine.NewFilter(rule.Rule{
 		Name: "networks", Page: page,
 		Summary:   "Finds subnets and ports that are invalid, too small, or that overlap.",
-		Codes:     []string{invalidSubnet, subnetSize, familyMismatch, subnetsOverlap, addressInSubnet, clusterDNS, hostPortTaken},
+		Codes:     []string{invalidSubnet, subnetSize, familyMismatch, subnetsOverlap, addressInSubnet, exampleAddress, clusterDNS, hostPortTaken},
 		CheckText: checkText,
 		CheckNode: checkNode,
 	})

@@ -164,6 +164,10 @@ func (j judge) checkAPIServer() {
 		advertised = field(j.node.Init, "localAPIEndpoint", "advertiseAddress")
 	}
 	checkOutside(j.pass, advertised, j.pods, services)
+	if advertised.text == "1.2.3.4" {
+		advertised.report(j.pass, exampleAddress, rule.Warning,
+			"The address 1.2.3.4 is the example that kubeadm config print writes. Unless the node has it, kubeadm init times out. Write the node's own address, or remove the setting.")
+	}
 	address, valid := syntax.ParseIP(advertised.text)
 	if valid && !address.IsUnspecified() && services.prefixes != nil && services.prefixes[0].Addr().Is4() != address.Is4() &&
 		j.flag(k8s.APIServer, "endpoint-reconciler-type").text != "none" {
@@ -200,7 +204,8 @@ func (j judge) checkClusterDNS() {
 		address, valid := syntax.ParseIP(text)
 		if addresses = append(addresses, address); !valid {
 			servers.doubt = servers.doubt.Or(effective.FillIn(text))
-			servers.report(j.pass, clusterDNS, rule.Error, "In %s, %s is not an IP address, so the kubelet ignores it. Write one address in each item.",
+			servers.report(j.pass, clusterDNS, rule.Warning,
+				"In %s, %s is not an IP address, so the kubelet skips it, and pods may get no cluster DNS. Write plain addresses, without brackets or ports.",
 				servers.name, args.Show(servers.name, text))
 			return
 		}

@@ -157,8 +157,11 @@ func PathOrHTTPS(text string) []Fault {
 
 // Socket is the grammar of a container runtime's endpoint. A bare path gets the scheme unix, or npipe on Windows.
 func Socket(text string) []Fault {
-	scheme, _, found := strings.Cut(text, "://")
-	if found && scheme != "unix" && scheme != "npipe" || strings.HasPrefix(text, "unix") && !strings.HasPrefix(text, "unix:") {
+	endpoint := text
+	if !strings.Contains(text, "://") && !strings.HasPrefix(text, "unix") {
+		endpoint = "unix://" + text
+	}
+	if u, err := url.Parse(strings.ReplaceAll(endpoint, `\`, "/")); err != nil || u.Scheme != "unix" && u.Scheme != "npipe" {
 		return refuse(text, "is not a local socket", "Write one such as unix:///run/containerd/containerd.sock.")
 	}
 	return nil
