@@ -69,6 +69,7 @@ func compare(before, after []*source) (*Plan, error) {
 		plan.noteUnused(pair, used[pair.after] || p.refused[pair.after])
 	}
 	plan.addUnreadable(before, after)
+	plan.noteTransformers(after)
 	slices.SortStableFunc(plan.Changes, func(a, b Entry) int {
 		return cmp.Or(a.Effect.Rank()-b.Effect.Rank(), strings.Compare(a.Resource, b.Resource), strings.Compare(a.Overlay+a.File, b.Overlay+b.File))
 	})
@@ -174,6 +175,15 @@ func (p *Plan) addUnreadable(before, after []*source) {
 			})
 		default:
 			p.Notes = append(p.Notes, Note{Subject: s.name, Text: "This did not change, but cannot be read or built, so its objects were not compared.", Detail: redact.Text(s.problem)})
+		}
+	}
+}
+
+// noteTransformers notes the changed overlays that run kubeadmend, because builds leave that transformer out.
+func (p *Plan) noteTransformers(after []*source) {
+	for _, s := range after {
+		if s.overlay != nil && s.selected && s.relevant && s.other != nil && s.changed() && (s.overlay.RunsKubeadmend() || s.other.overlay.RunsKubeadmend()) {
+			p.Notes = append(p.Notes, Note{Subject: s.name, Text: "This overlay was built without its kubeadmend transformer. To include the repairs, compare the output of kustomize build."})
 		}
 	}
 }

@@ -128,6 +128,9 @@ func TestDirectories(t *testing.T) {
 			[]string{"Kustomization/new unknown new"},
 		},
 		"unchanged broken overlay": {overlays.with(files{"prod/pin.yaml": ""}), nil, []string{"note new/prod"}},
+		"kubeadmend as a transformer": {overlays, files{
+			"dev/kustomization.yaml": "resources: [../base]\ntransformers: [mend.yaml]", "dev/mend.yaml": mendtest.Config("unsafeFixes: true"),
+		}, []string{"note new/dev"}},
 		"unused Component": {
 			files{"c/kustomization.yaml": "kind: Component\npatches: [{path: p.yaml}]", "c/p.yaml": oldPlane}, files{"c/p.yaml": newPlane},
 			[]string{"Kustomization/new/c unknown new/c"},

@@ -46,22 +46,22 @@ func (p *Plan) Text(colour bool) string {
 	var out strings.Builder
 	for _, e := range p.Changes {
 		words := wording[e.Effect]
-		heading := fmt.Sprintf("%3s %s %s", words.mark, report.Printable(e.Resource), words.heading)
+		heading := fmt.Sprintf("%3s %s %s", words.mark, report.Escape(e.Resource), words.heading)
 		if colour {
 			heading = "\x1b[" + words.colour + "m" + heading + "\x1b[0m"
 		}
-		fmt.Fprintf(&out, "%s\n    %s\n", heading, e.about(report.Printable))
+		fmt.Fprintf(&out, "%s\n    %s\n", heading, e.about(report.Escape))
 		for _, line := range e.fieldLines() {
 			fmt.Fprintf(&out, "      %s\n", line)
 		}
 		out.WriteString(wrap(p.reason(e), "    "))
 		if e.Detail != "" {
-			fmt.Fprintf(&out, "    Cause: %s\n", report.Printable(e.Detail))
+			fmt.Fprintf(&out, "    Cause: %s\n", report.Escape(e.Detail))
 		}
 		out.WriteString("\n")
 	}
 	for _, note := range p.Notes {
-		fmt.Fprintf(&out, "Note: %s\n\n", note.line(report.Printable))
+		fmt.Fprintf(&out, "Note: %s\n\n", note.line(report.Escape))
 	}
 	return out.String() + p.closingLine() + "\n"
 }
@@ -97,7 +97,7 @@ func (p *Plan) Markdown() string {
 
 // code returns a Markdown code span that shows the text as it is.
 func code(text string) string {
-	text = report.Printable(text)
+	text = report.Escape(text)
 	fence := fenceFor(text, 1)
 	if len(fence) > 1 {
 		text = " " + text + " "
@@ -180,7 +180,7 @@ func (e Entry) fieldLines() []string {
 		if f.Effect != e.Effect {
 			line += " [" + string(f.Effect) + "]"
 		}
-		lines = append(lines, report.Printable(line))
+		lines = append(lines, report.Escape(line))
 	}
 	return lines
 }

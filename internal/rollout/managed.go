@@ -39,7 +39,7 @@ func CompareManaged(kind string, before, after Managed) (change Change, changed 
 	if kind == locate.KubeadmControlPlane {
 		fields = compareControlPlane(was, is, true).Fields
 	} else {
-		rolls, fields = workerRollout(kind, is, rotated), workerFields(kind, was, is)
+		rolls, fields = workerRollout(kind, is, workersRoll), workerFields(kind, was, is)
 		if after.Rendered != nil {
 			fields = append(fields, inObject(after.Rendered, bootstrapFields(before.Rendered, after.Rendered, rolls))...)
 		}

@@ -19,7 +19,6 @@ const machineSpec = "spec.template.spec"
 
 var (
 	workersRoll = outcome{ReplacesMachines, "Cluster API replaces every machine of the MachineDeployment, as fast as its rollout strategy allows."}
-	rotated     = outcome{ReplacesMachines, "The topology controller creates a new template for the changed spec, so Cluster API replaces every machine of the MachineDeployment."}
 	onDelete    = outcome{NewMachinesOnly, "The rollout strategy is OnDelete, so existing machines stay as they are. Delete a machine to have it replaced."}
 	resumed     = outcome{NoRollout, "Machines that match the template stay. Any that an earlier change left out of date are replaced now."}
 	poolDecides = outcome{Unknown, "The infrastructure provider of the MachinePool decides whether it replaces machines for this change. Check the provider's documentation."}
