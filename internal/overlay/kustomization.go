@@ -131,10 +131,10 @@ func (l loader) parse() {
 		l.addGenerator("Secret", config.GeneratorArgs)
 	}
 	// The order is that of configureBuiltinTransformers in api/internal/target/kusttarget_configplugin.go.
-	l.addMergePatches(spec.PatchesStrategicMerge)
+	l.addMergePatches(spec.PatchesStrategicMerge) //nolint:staticcheck // Deprecated, but still in use.
 	l.addPatches(spec.Patches...)
 	l.steps = append(l.steps, step{namespace: spec.Namespace, prefix: spec.NamePrefix, suffix: spec.NameSuffix, labels: labelsOf(spec)})
-	l.addPatches(spec.PatchesJson6902...)
+	l.addPatches(spec.PatchesJson6902...) //nolint:staticcheck // Deprecated, but still in use.
 	l.addReplacements(spec.Replacements)
 	spec.Generators, spec.Transformers = l.plugins(spec.Generators), l.plugins(spec.Transformers)
 	// Validators change nothing, and tracing relies on the order in which the resources were listed.
@@ -235,7 +235,7 @@ func (k *kustomization) prints() bool { return len(*k.spec.CheckDeprecatedFields
 
 func labelsOf(spec *types.Kustomization) map[string]string {
 	labels := map[string]string{}
-	for _, label := range append(slices.Clip(spec.Labels), types.Label{Pairs: spec.CommonLabels}) {
+	for _, label := range append(slices.Clip(spec.Labels), types.Label{Pairs: spec.CommonLabels}) { //nolint:staticcheck // Deprecated, but still in use.
 		for name, value := range label.Pairs {
 			labels[name] = value
 		}

@@ -91,7 +91,8 @@ func TestTrace(t *testing.T) {
 
 func TestDroppedArguments(t *testing.T) {
 	list := func(items string) string {
-		return workers[:strings.Index(workers, "\n      - ")] + " [" + items + "]\n"
+		head, _, _ := strings.Cut(workers, "\n      - ")
+		return head + " [" + items + "]\n"
 	}
 	operation := func(text string) string {
 		return "- {target: {name: workers}, patch: '- " + strings.ReplaceAll(text, "ARGS", arguments) + "'}"
