@@ -115,7 +115,7 @@ func isTypo(name string, edits int) bool {
 func nearestField(object *schema.Field, name string) (nearest *schema.Field, edits int) {
 	const maxEdits, lettersPerEdit = 4, 3
 	name = fold(name)
-	limit := min(maxEdits, len(name)/lettersPerEdit)
+	limit := min(maxEdits, max(1, len(name)/lettersPerEdit))
 	for _, field := range object.Fields() {
 		if d := distance(name, fold(field.Name), limit); d <= limit {
 			nearest, edits, limit = field, d, d-1
@@ -264,6 +264,9 @@ func (w *walker) inOtherVersion(entry *tree.Node) guess {
 			}
 			return g
 		}
+	}
+	if successor := successors[w.kind.Version+" "+entry.Name()]; successor != "" && strings.ContainsFunc(entry.Name(), unicode.IsUpper) {
+		return guess{code: "wrong-version-field", certain: true, advice: "Use " + successor + " instead."}
 	}
 	return guess{}
 }

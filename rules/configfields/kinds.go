@@ -108,29 +108,33 @@ func typeKey(root *tree.Node, name string) *tree.Node {
 	return nil
 }
 
-// meantKind returns the known kind that a document is closest to, if either its group or its kind is right and the
-// other is missing or close.
+// meantKind returns the known kind that a document is closest to. Either its group or its kind must be right, and the
+// other must be close, or else most of its keys must be that kind's fields.
 func meantKind(root *tree.Node, apiVersion, name string) (best schema.Kind, found bool) {
 	const maxTypos = 2
 	group, version, _ := strings.Cut(apiVersion, "/")
-	bestScore := 0
+	entries, bestScore := root.Entries(), 0
 	for _, kind := range schema.Kinds() {
+		if group != kind.Group && name != kind.Name || isUnreleased(kind) {
+			continue
+		}
+		fields := 0
+		for _, entry := range entries {
+			if entry.Name() != "apiVersion" && entry.Name() != "kind" && kind.Root.Field(entry.Name()) != nil {
+				fields++
+			}
+		}
+		fits := fields*2 > len(entries)-2 && fields > 0
+		// Every custom resource has the same keys, and other projects have kinds named Cluster and Policy.
+		distinct, common := !readerOf(kind).crd, kind.Name == "Cluster" || kind.Name == "Policy"
 		typos := distance(fold(name), fold(kind.Name), maxTypos)
-		sameName := name == "" || typos <= maxTypos || name+"uration" == kind.Name
-		// Other projects have kinds of these names too, but in groups of their own.
-		common := kind.Name == "Cluster" || kind.Name == "Policy"
-		sameGroup := distance(strings.ToLower(group), kind.Group, maxTypos) <= maxTypos || strings.HasPrefix(apiVersion, kind.Group) ||
-			!common && (strings.HasSuffix(group, "k8s.io") || !strings.Contains(group, ".")) || apiVersion == ""
-		// The table lacks most kinds of Cluster API's core group, so it cannot tell which one a document omits.
-		matches := group == kind.Group && sameName && (name != "" || kind.Group != clusterGroup) || name == kind.Name && sameGroup
-		if !matches || isUnreleased(kind) {
+		closeName := typos <= maxTypos || name+"uration" == kind.Name || fits && (distinct || name == "")
+		closeGroup := distance(strings.ToLower(group), kind.Group, maxTypos) <= maxTypos || strings.HasPrefix(apiVersion, kind.Group) ||
+			!common && (strings.HasSuffix(group, "k8s.io") || !strings.Contains(group, ".")) || fits && distinct && !strings.Contains(group, ".")
+		if !closeName || !closeGroup || apiVersion == "" && !fits {
 			continue
 		}
 		// The kind's name counts most, then how many keys are its fields, then the version. The newest version wins a tie.
-		fields := len(slices.DeleteFunc(root.Entries(), func(entry *tree.Node) bool { return kind.Root.Field(entry.Name()) == nil }))
-		if (name == "" || apiVersion == "") && fields*2 <= len(root.Entries()) {
-			continue
-		}
 		score := (maxTypos+2-min(typos, maxTypos+1))*1000 + fields*4
 		if kind.Version == version {
 			score += 2

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
 	"github.com/kubeadmend/kubeadmend/internal/k8s/schema"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
@@ -49,8 +50,12 @@ func (w *walker) checkScalarLimits(node *tree.Node, field *schema.Field) {
 	limit := field.Limits[i]
 	switch {
 	case text == "":
-		if !w.partial {
-			w.findings = append(w.findings, w.empty(limit))
+		if !w.partial && !w.isDefaulted() {
+			finding := w.empty(limit)
+			if w.rendered() { // it may be a variable's default, which every real Cluster overrides
+				finding.Severity = rule.Warning
+			}
+			w.findings = append(w.findings, finding)
 		}
 	case isNumber && limit.Constraint == schema.Min:
 		w.violate(limit, node, fmt.Sprintf("is less than %d", limit.Bound), "Raise it.")
@@ -107,7 +112,7 @@ func (w *walker) checkUnique(limit schema.Limit, field *schema.Field, items []*t
 // checkObjectLimits looks for what an object lacks. The API server drops a null before it validates. A null with a
 // comment counts as a value, since ytt puts its expressions in comments.
 func (w *walker) checkObjectLimits(node *tree.Node, object *schema.Field, entries []*tree.Node) {
-	if !w.provesAbsence() {
+	if !w.provesAbsence() || w.isDefaulted() {
 		return
 	}
 	isSet := func(entry *tree.Node) bool { return !entry.Unset() || entry != nil && entry.Commented() }
@@ -135,6 +140,15 @@ func (w *walker) checkObjectLimits(node *tree.Node, object *schema.Field, entrie
 		fields := []*schema.Field{object.Field(limit.Values[0]), object.Field(limit.Values[1])}
 		w.absences = append(w.absences, absence{fields, w.violation("invalid-value", *limit, at, problem, "Set one of the two.")})
 	}
+}
+
+// defaulted lists the parts of a KubeadmControlPlane that its mutating webhook completes before the API server validates
+// them (Default in controlplane/kubeadm/webhooks/admission/kubeadmcontrolplane.go).
+var defaulted = []string{"spec.rollout", "spec.rollout.strategy", "spec.rollout.strategy.type", "spec.rollout.strategy.rollingUpdate"}
+
+func (w *walker) isDefaulted() bool {
+	return w.kind.Name == locate.KubeadmControlPlane && len(w.stack) > 2 && w.stack[2].field.Name == "rollout" &&
+		slices.Contains(defaulted, formatPath(w.path(len(w.stack)-1)))
 }
 
 func (w *walker) objectSubject() string {

@@ -39,7 +39,9 @@ func isTemplated(node *tree.Node, field *schema.Field) bool {
 // standIn matches a value that is probably replaced before use, though it has none of the usual forms of a placeholder.
 var standIn = regexp.MustCompile(`<[^<>]+>|^%\w|^@\w+@$|^[A-Z][A-Z0-9]*([-_][A-Z0-9]+)+$|(?i:replace|change.?me|placeholder)|^ENC\[`)
 
-func isStandIn(node *tree.Node) bool { return standIn.MatchString(node.Text()) }
+func isStandIn(node *tree.Node) bool {
+	return standIn.MatchString(node.Text()) && !strings.HasPrefix(node.Text(), "TLS_") // a cipher suite
+}
 
 // fits reports whether the reader can decode a value as a type. It does not look inside a map or list.
 func (r reader) fits(node *tree.Node, want schema.Type) bool {

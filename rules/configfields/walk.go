@@ -145,7 +145,7 @@ func (w *walker) freeMap(node *tree.Node, field *schema.Field) {
 func (w *walker) list(node *tree.Node, field *schema.Field) {
 	items := node.Items()
 	for _, item := range items {
-		if item.Unset() && w.reader.crd && !item.Commented() {
+		if item.Unset() && w.reader.crd && !item.Commented() && !w.rendered() {
 			w.report("wrong-type", true, item, nil, "An item of %s is empty, so %s. Remove it.", args.Quote(field.Name), w.reader.refuses)
 		}
 		w.value(item, field.Item)
@@ -179,7 +179,8 @@ func (w *walker) arguments(node *tree.Node) {
 				unknown = append(unknown, i)
 			}
 		}
-		if unknown != nil && item.Get("name") != nil { // an item without a name is reported as input/wrong-type
+		// An item without a name is reported as input/wrong-type and, outside a patch, one without a value by ssa-safe-list.
+		if unknown != nil && item.Get("name") != nil && (item.Get("value") != nil || w.document.Patch) {
 			w.stack = append(w.stack, level{item, field.Item})
 			w.unknownKeys(entries, unknown)
 			w.stack = w.stack[:len(w.stack)-1]
