@@ -44,13 +44,13 @@ func (w *walker) checkScalarLimits(node *tree.Node, field *schema.Field) {
 			limit.Constraint == schema.Enum && !slices.Contains(limit.Values, text) ||
 			limit.Constraint == schema.Pattern && !limit.Regexp().MatchString(text)
 	})
-	if i < 0 {
+	if i < 0 || w.isDefaulted() {
 		return
 	}
 	limit := field.Limits[i]
 	switch {
 	case text == "":
-		if !w.partial && !w.isDefaulted() {
+		if !w.partial {
 			finding := w.empty(limit)
 			if w.rendered() { // it may be a variable's default, which every real Cluster overrides
 				finding.Severity = rule.Warning
@@ -142,7 +142,7 @@ func (w *walker) checkObjectLimits(node *tree.Node, object *schema.Field, entrie
 	}
 }
 
-// defaulted lists the parts of a KubeadmControlPlane that its mutating webhook completes before the API server validates
+// defaulted lists the parts of a KubeadmControlPlane that its mutating webhook sets before the API server validates
 // them (Default in controlplane/kubeadm/webhooks/admission/kubeadmcontrolplane.go).
 var defaulted = []string{"spec.rollout", "spec.rollout.strategy", "spec.rollout.strategy.type", "spec.rollout.strategy.rollingUpdate"}
 
