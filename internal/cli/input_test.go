@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -147,4 +148,33 @@ func TestThePreCommitHooksJudgeWithTheWholeRepository(t *testing.T) {
 	assert.Equal(t, unquoted, mendtest.Read(t, "unstaged.yaml"))
 	mendtest.Write(t, ".", "workers/template.yaml", staged)
 	assert.NotContains(t, mendtest.Run("", "fix", "workers/template.yaml").Stdout, "[component-flags/")
+}
+
+func TestTheRepositorysConfigAndExclusions(t *testing.T) {
+	t.Chdir(t.TempDir())
+	mendtest.Write(t, ".", ".kubeadmend.yaml", mendtest.Config("exclude: [app/vendored]\ndisable: [args-dedupe]"))
+	for _, name := range []string{"app/a.yaml", "app/b.yaml", "app/vendored/c.yaml"} {
+		mendtest.Write(t, ".", name, unquoted)
+	}
+	top, err := os.Getwd()
+	require.NoError(t, err)
+	t.Chdir("app")
+	found, _ := findingsOf(t)
+	assert.Len(t, found, 3, "outside Git, a config above the working directory is not used")
+
+	mendtest.Write(t, top, ".git/HEAD", "")
+	found, status := findingsOf(t, "--exclude", "b.*", "--exit-zero", "a.yaml", "b.yaml", "vendored/c.yaml")
+	assert.Equal(t, []string{"a.yaml:6 error unquoted-number"}, found)
+	assert.Zero(t, status)
+
+	assert.Equal(t, twice, mendtest.Run(twice, "fix", "-", "--rules", "args-dedupe").Stdout)
+	assert.Equal(t, quoted, mendtest.Run(twice, "--rules", "args-dedupe").Stdout, "the function does not look for a config")
+}
+
+func TestExitZeroAndTheNameOfStandardInput(t *testing.T) {
+	ran := mendtest.Run(unquoted, "check", "-", "--exit-zero", "--stdin-name", "cluster/kubeadm.yaml")
+	assert.Zero(t, ran.Status)
+	assert.Contains(t, ran.Stdout, "cluster/kubeadm.yaml:6:12: error")
+	assert.Zero(t, mendtest.Run(mendtest.ResourceList(hopeless, ""), "--exit-zero").Status)
+	assert.Equal(t, 2, mendtest.Run("a: [\n", "check", "-", "--exit-zero").Status)
 }

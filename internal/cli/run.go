@@ -38,7 +38,8 @@ func start(cmd *cobra.Command, options *options, paths []string) (*run, error) {
 	}
 	r := &run{cmd: cmd, options: options, config: config}
 	load := input.Options{
-		SkipUnreadable: options.skipUnreadable, WithRepository: options.withRepository, Exclude: settings.List(config.Exclude),
+		SkipUnreadable: options.skipUnreadable, WithRepository: options.withRepository,
+		Exclude: settings.List(config.Exclude), ExcludeHere: options.exclude,
 		Stdin: cmd.InOrStdin(), StdinName: options.stdinName, Progress: progressOn(cmd.ErrOrStderr()),
 	}
 	if options.configFile != "" {

@@ -11,33 +11,37 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// exclusions are glob patterns of files and folders to leave out.
+// exclusions are glob patterns of files and folders to leave out, relative to one folder.
 type exclusions struct {
 	patterns []string
 	base     string
 }
 
-// newExclusions checks patterns that are relative to the folder base, or to the working directory if base is "".
-func newExclusions(patterns []string, base string) (exclusions, error) {
-	e := exclusions{base: realPath(cmp.Or(base, "."))}
-	for _, pattern := range patterns {
-		if pattern == "" || !doublestar.ValidatePattern(pattern) {
-			return e, fmt.Errorf(`exclude cannot be %q; write a glob pattern such as "**/testdata/**"`, pattern)
+func (o Options) exclusions() ([]exclusions, error) {
+	all := []exclusions{{slices.Clone(o.Exclude), realPath(cmp.Or(o.ExcludeBase, "."))}, {slices.Clone(o.ExcludeHere), realPath(".")}}
+	for _, e := range all {
+		for i, pattern := range e.patterns {
+			if pattern == "" || !doublestar.ValidatePattern(pattern) {
+				return nil, fmt.Errorf(`exclude cannot be %q; write a glob pattern such as "**/testdata/**"`, pattern)
+			}
+			e.patterns[i] = path.Clean(pattern)
 		}
-		e.patterns = append(e.patterns, path.Clean(pattern))
 	}
-	return e, nil
+	return all, nil
 }
 
 // Excluder returns Set.Excluded for a command that finds its files by itself.
 func (o Options) Excluder() (excluded func(absolute string) bool, err error) {
-	exclusions, err := newExclusions(o.Exclude, o.ExcludeBase)
+	exclusions, err := o.exclusions()
 	return (&Set{exclusions: exclusions}).Excluded, err
 }
 
 // Excluded reports whether an exclude pattern matches an absolute path, or one of the folders between the base and that path.
 func (s *Set) Excluded(absolute string) bool {
-	e := s.exclusions
+	return slices.ContainsFunc(s.exclusions, func(e exclusions) bool { return e.cover(absolute) })
+}
+
+func (e exclusions) cover(absolute string) bool {
 	if len(e.patterns) == 0 {
 		return false
 	}

@@ -27,6 +27,8 @@ type Options struct {
 	Exclude []string
 	// ExcludeBase is the folder that the patterns are relative to. The default is the working directory.
 	ExcludeBase string
+	// ExcludeHere lists more patterns, which are always relative to the working directory.
+	ExcludeHere []string
 	// WithRepository also reads the rest of each path's Git repository, as context that is not checked or changed.
 	WithRepository bool
 	// Stdin is read for the path "-". Otherwise it is never read, and gets a note if something was piped into it.
@@ -47,7 +49,7 @@ func (o Options) Load(paths []string) (*Set, error) {
 	if slices.Contains(paths, "-") {
 		return o.loadStdin(paths)
 	}
-	exclusions, err := newExclusions(o.Exclude, o.ExcludeBase)
+	exclusions, err := o.exclusions()
 	if err != nil {
 		return nil, err
 	}

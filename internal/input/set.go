@@ -30,7 +30,7 @@ type Set struct {
 	skipped         []engine.Result // about files and documents that do not parse
 	irrelevantFiles int             // that were read and dropped
 	progress        func(step string, done, total int)
-	exclusions      exclusions
+	exclusions      []exclusions
 	large           sync.Mutex
 }
 
