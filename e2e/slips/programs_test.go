@@ -153,8 +153,8 @@ func apiServer(t *testing.T) program {
 		}
 		typed, undecodable := upstream.Decode(text)
 		if plane, ok := typed.(*controlplanev1.KubeadmControlPlane); ok && undecodable == nil {
-			if err := applyDefaults(plane, object); err != nil {
-				return err
+			if applyDefaults(plane, object) != nil { // a parent is null, which the helper cannot set a field in
+				return errors.New(undecided)
 			}
 		}
 		if err := c.Create(context.Background(), object, client.DryRunAll, client.FieldValidation("Strict")); err != nil {

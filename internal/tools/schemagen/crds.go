@@ -73,6 +73,9 @@ func addCRDs(documents map[string]*node, dir string, types *goTypes, minor int) 
 			}
 			// The API server drops the status of what a user applies, and has its own schema for the metadata.
 			version.Schema.OpenAPIV3Schema.Properties["status"] = &openAPI{Preserve: true}
+			if replicas := version.Schema.OpenAPIV3Schema.Properties["spec"].Properties["replicas"]; replicas != nil {
+				replicas.Minimum = "0" // which the API server demands of a kind with a scale subresource
+			}
 			parts := judgedParts[definition.Spec.Names.Kind]
 			if parts != nil {
 				version.Schema.OpenAPIV3Schema.keepOnly(parts)
