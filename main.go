@@ -15,7 +15,7 @@ import (
 // default. Near the limits on input it must work harder instead, to fit in 2 GB of address space.
 const (
 	gcPercent       = 200
-	softMemoryLimit = 400 << 20
+	softMemoryLimit = 280 << 20
 )
 
 func main() {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -48,7 +49,7 @@ func runFunction(cmd *cobra.Command, options *options) error {
 		return err
 	}
 	if !underKpt(r.stream) {
-		if _, err := io.WriteString(cmd.ErrOrStderr(), functionLog(&r.report)); err != nil {
+		if err := writeFunctionLog(cmd.ErrOrStderr(), &r.report); err != nil {
 			return err
 		}
 	}
@@ -79,11 +80,15 @@ func underKpt(list *input.File) bool {
 	return bytes.Contains(list.Data, []byte(kioutil.SeqIndentAnnotation))
 }
 
-// functionLog is what goes to stderr, since kustomize shows no results. It is empty when there is nothing to say.
-func functionLog(found *engine.Report) string {
-	log := report.Lines(found) + report.Notes(found)
-	if len(found.Results)+found.OptedOut > 0 {
-		log += "kubeadmend: " + report.Summary(found) + "\n"
+// writeFunctionLog writes the findings for a person, since kustomize shows no results. With none, it writes nothing.
+func writeFunctionLog(stderr io.Writer, found *engine.Report) error {
+	out := bufio.NewWriter(stderr) // Flush reports its first error
+	for part := range slices.Chunk(found.Results, 1000) {
+		_, _ = out.WriteString(report.Lines(&engine.Report{Results: part}))
 	}
-	return log
+	_, _ = out.WriteString(report.Notes(found))
+	if len(found.Results)+found.OptedOut > 0 {
+		_, _ = out.WriteString("kubeadmend: " + report.Summary(found) + "\n")
+	}
+	return out.Flush()
 }

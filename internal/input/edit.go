@@ -53,14 +53,18 @@ func (s *Set) Edit(keep bool, mend func(engine.Document) (engine.Report, error))
 	if s.progress != nil { // the step is over, even if it stopped early
 		s.progress("", len(tasks), len(tasks))
 	}
-	all.Results = slices.Grow(slices.Concat(s.unreadable, s.skipped), int(found.Load()))
-	for i, report := range reports {
-		if all.Merge(report); errs[i] != nil {
+	count := len(s.unreadable) + len(s.skipped)
+	for i, report := range reports { // before they are merged, which takes as much memory again
+		if errs[i] != nil {
 			return engine.Report{}, errs[i]
 		}
-		if len(all.Results) > MaxFindings {
+		if count += len(report.Results); count > MaxFindings {
 			return engine.Report{}, tasks[i].tooManyFindings()
 		}
+	}
+	all.Results = append(append(make([]engine.Result, 0, count), s.unreadable...), s.skipped...)
+	for _, report := range reports {
+		all.Merge(report)
 	}
 	return all, nil
 }
