@@ -96,7 +96,9 @@ func (g *generator) classAndTemplates() string {
 	ref := func(apiVersion, kind, name string) string {
 		return fmt.Sprintf("%s: {apiVersion: %s, kind: %s, name: %s}", byVersion(classVersion, "ref", "templateRef"), apiVersion, kind, name)
 	}
-	infrastructure := func(kind string) string { return "{" + ref("infrastructure.cluster.x-k8s.io/v1beta2", kind, "infra") + "}" }
+	infrastructure := func(kind string) string {
+		return "{" + ref("infrastructure.cluster.x-k8s.io/v1beta2", kind, "infra") + "}"
+	}
 	kubeadm := func(group, kind, name, root string, resources ...string) string {
 		written, referred := g.version(), g.version()
 		spec := g.configSpec(written)

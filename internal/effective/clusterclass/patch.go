@@ -98,8 +98,8 @@ func (e *evaluation) descend(d *document, c change, parent *yaml.Node, keys []st
 	if written := d.sources[d.root].Get(keys...); written != nil && !containsValue(written) {
 		advice = "It is empty in the template, and the API server drops empty values: add it in an earlier operation."
 	}
-	if failure := e.cannotApply(d, c, CodeMissingPath, fmt.Sprintf("%s has no %s. %s", e.templateName(), args.Quote(key), advice)); failure != nil {
-		failure.cause = e.templateName() + strings.Join(keys, "/")
+	if e.cannotApply(d, c, CodeMissingPath, fmt.Sprintf("%s has no %s. %s", e.templateName(), args.Quote(key), advice)) {
+		e.failures[len(e.failures)-1].cause = e.templateName() + strings.Join(keys, "/")
 	} else {
 		d.write(parent, key, unknownNode(), c.operation.Get("path"))
 	}
@@ -125,19 +125,19 @@ func (e *evaluation) templateName() string {
 	return "The " + e.user.ref.Get("kind").Text() + " " + args.Quote(e.user.ref.Get("name").Text())
 }
 
-// cannotApply records and returns a failure, unless something unknown may make the operation work.
-func (e *evaluation) cannotApply(d *document, c change, code, reason string) *Error {
+// cannotApply records a failure and returns true, unless something unknown may make the operation work.
+func (e *evaluation) cannotApply(d *document, c change, code, reason string) bool {
 	path := c.operation.Get("path")
 	if d.opaque || path.Placeholder() {
 		e.doubt("what the patch %s changes is not known", c.patch)
-		return nil
+		return false
 	}
 	if d.otherProvider {
 		reason += " This does not apply if the provider fills in the field by default."
 	}
 	certain := !c.maybe && !d.otherProvider && (e.user.cluster != nil || e.user.anyValues)
 	e.failures = append(e.failures, e.failure(c, path, code, certain, reason))
-	return &e.failures[len(e.failures)-1]
+	return true
 }
 
 func (e *evaluation) changeMap(d *document, c change, parent *yaml.Node, key string) {

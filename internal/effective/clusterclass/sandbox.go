@@ -141,10 +141,16 @@ func measure(value any, depth int) (size int, unknown bool, err error) {
 	case v.Kind() == reflect.String:
 		size, unknown = size+v.Len(), substituted(v.String())
 	case v.Kind() == reflect.Slice:
-		for i := 0; i < v.Len() && add(v.Index(i)); i++ {
+		for i := range v.Len() {
+			if !add(v.Index(i)) {
+				break
+			}
 		}
 	case v.Kind() == reflect.Map:
-		for entries := v.MapRange(); entries.Next() && add(entries.Key()) && add(entries.Value()); {
+		for entries := v.MapRange(); entries.Next(); {
+			if !add(entries.Key()) || !add(entries.Value()) {
+				break
+			}
 		}
 	default:
 		if printable, ok := value.(fmt.Stringer); ok && !v.IsZero() {
