@@ -66,6 +66,8 @@ func (j judge) checkFlag(component k8s.Component, s setting, grammar syntax.Gram
 	switch {
 	case s.name == "cloud-provider" && component == k8s.APIServer:
 		grammar = grammar.From(29) // before, it ignored a provider that it did not know
+	case s.name == "cgroup-driver":
+		j.outcome = unknownDriver
 	case s.name == "node-ip":
 		j.outcome = "the kubelet ignores it or exits"
 	case s.name == "authorization-mode" && component == k8s.APIServer && j.node.Provisioner != effective.NoProvisioner:

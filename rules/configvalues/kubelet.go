@@ -96,12 +96,24 @@ func kubeletFlags() grammars {
 	}
 	maps.Copy(table, grammars{
 		"cloud-provider": cloudProvider(),
-		"node-labels":    syntax.Pairs("=", syntax.LabelKey, syntax.LabelValue, "example.com/team=data"),
+		"node-labels":    syntax.Split(label),
 		"node-ip":        syntax.Split(syntax.Grammar(syntax.IP).After(strings.TrimSpace)).Or("").Then(oneOfEachFamily),
 		"port":           syntax.Between("1", "65535"), // a field's 0 stands for the default
 	})
 	return table
 }
+
+// label is the grammar of one of node-labels, whose "=" is optional (k8s.io/component-base, cli/flag/configuration_map.go).
+func label(text string) []syntax.Fault {
+	if text == "" {
+		return nil
+	}
+	key, value, _ := strings.Cut(text, "=")
+	return append(syntax.LabelKey(strings.TrimSpace(key)), syntax.LabelValue(strings.TrimSpace(value))...)
+}
+
+// unknownDriver is the outcome of a cgroup driver that is neither of the two (pkg/kubelet/cm/cgroup_manager_linux.go).
+const unknownDriver = "the kubelet ignores it and may use another driver than the container runtime"
 
 // oneOfEachFamily follows k8s.io/component-helpers, node/util/ips.go.
 func oneOfEachFamily(text string) []syntax.Fault {
@@ -121,7 +133,7 @@ type kubeletField struct {
 
 var kubeletFields = sync.OnceValue(func() []kubeletField {
 	table := fields{
-		"registerWithTaints": taints(),
+		"registerWithTaints": causing("the kubelet cannot register the node", taints()),
 		"reservedMemory":     list(object(fields{"limits": mapOf(syntax.MemoryKind, syntax.Anything)})),
 	}
 	for path, grammar := range kubeletScalars() {
@@ -129,6 +141,7 @@ var kubeletFields = sync.OnceValue(func() []kubeletField {
 			table[path] = listOf(grammar)
 		}
 	}
+	table["cgroupDriver"] = causing(unknownDriver, table["cgroupDriver"])
 	for path, p := range kubeletMaps() {
 		table[path] = mapOf(p.keys, p.values)
 	}
