@@ -19,9 +19,9 @@ func checkCluster(pass *rule.Pass, document *locate.Document) {
 		return
 	}
 	var doubt effective.Doubt
-	switch plane := spec.Get("controlPlaneRef", "kind").Text(); {
-	case plane == locate.KubeadmControlPlane:
-	case plane == "":
+	switch spec.Get("controlPlaneRef", "kind").Text() {
+	case locate.KubeadmControlPlane:
+	case "":
 		doubt = effective.Doubt{Cause: "a control plane provider other than kubeadm's"}
 	default:
 		doubt = effective.Doubt{Cause: "another provider", Likely: true}

@@ -106,20 +106,16 @@ func (s subnets) contains(address netip.Addr) bool {
 	return slices.ContainsFunc(s.prefixes, func(prefix netip.Prefix) bool { return prefix.Contains(address) })
 }
 
-// checkSize reports a subnet with too few or too many bits for its addresses, and returns whether there is none.
-func (s subnets) checkSize(pass *rule.Pass, minBits, maxBits int, outcome string) bool {
+// checkSize reports a subnet with too few or too many bits for its addresses.
+func (s subnets) checkSize(pass *rule.Pass, minBits, maxBits int, outcome string) {
 	for _, prefix := range s.prefixes {
 		switch length := prefix.Addr().BitLen(); {
 		case length-prefix.Bits() < minBits:
 			s.report(pass, subnetSize, rule.Error, "In %s, %s is too small, so %s. Use a mask of /%d or shorter.", s.name, prefix, outcome, length-minBits)
 		case length-prefix.Bits() > maxBits:
 			s.report(pass, subnetSize, rule.Error, "In %s, %s is too large, so %s. Use a mask of /%d or longer.", s.name, prefix, outcome, length-maxBits)
-		default:
-			continue
 		}
-		return false
 	}
-	return true
 }
 
 // comparePair reports pod and service subnets that overlap, or that have no family in common. No program refuses either.
