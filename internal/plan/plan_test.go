@@ -66,14 +66,14 @@ spec:
 `, name, version, config)
 }
 
-func deployment(name, template string, replicas int) string {
+func deployment(template string, replicas int) string {
 	return fmt.Sprintf(`apiVersion: cluster.x-k8s.io/v1beta2
 kind: MachineDeployment
-metadata: {name: %s}
+metadata: {name: web}
 spec:
   replicas: %d
   template: {spec: {bootstrap: {configRef: {kind: KubeadmConfigTemplate, name: %s}}}}
-`, name, replicas, template)
+`, replicas, template)
 }
 
 func workerTemplate(name, spec string) string {
@@ -92,8 +92,8 @@ var (
 		"prod/kustomization.yaml": "resources: [../base]\npatches: [{path: pin.yaml}]", "prod/pin.yaml": oldPlane,
 	}
 	environments = files{
-		"a/md.yaml": deployment("web", "t", 1), "a/template.yaml": workerTemplate("t", "verbosity: 1"),
-		"b/md.yaml": deployment("web", "t", 1), "b/template.yaml": workerTemplate("t", "verbosity: 2"),
+		"a/md.yaml": deployment("t", 1), "a/template.yaml": workerTemplate("t", "verbosity: 1"),
+		"b/md.yaml": deployment("t", 1), "b/template.yaml": workerTemplate("t", "verbosity: 2"),
 	}
 	chart = files{"Chart.yaml": "name: c", "values.yaml": "version: v1.33.0", "templates/cp.yaml": controlPlane("cp", "'{{ .Values.version }}'", "")}
 )
@@ -144,11 +144,11 @@ func TestDirectories(t *testing.T) {
 		"chart's values change": {chart, files{"values.yaml": "version: v1.34.0"}, []string{"Chart/new unknown new"}},
 		"nearest template":      {environments, files{"b/template.yaml": workerTemplate("t", "")}, []string{"MachineDeployment/web new-machines-only new/b/md.yaml"}},
 		"ambiguous template": {
-			environments.with(files{"c/md.yaml": deployment("web", "t", 1), "b/md.yaml": ""}), files{"b/template.yaml": workerTemplate("t", "")},
+			environments.with(files{"c/md.yaml": deployment("t", 1), "b/md.yaml": ""}), files{"b/template.yaml": workerTemplate("t", "")},
 			[]string{"MachineDeployment/web unknown new/c/md.yaml"},
 		},
 		"template renamed": {
-			environments, files{"a/md.yaml": deployment("web", "u", 1), "a/template.yaml": workerTemplate("u", "verbosity: 1")},
+			environments, files{"a/md.yaml": deployment("u", 1), "a/template.yaml": workerTemplate("u", "verbosity: 1")},
 			[]string{"MachineDeployment/web replaces-machines new/a/md.yaml"},
 		},
 		"unused template": {files{"t.yaml": workerTemplate("t", "")}, files{"t.yaml": workerTemplate("t", "verbosity: 1")}, []string{"note KubeadmConfigTemplate/t in new/t.yaml"}},
@@ -160,8 +160,8 @@ func TestDirectories(t *testing.T) {
 func TestText(t *testing.T) {
 	arguments := func(list string) string { return "clusterConfiguration: {apiServer: {extraArgs: [" + list + "]}}" }
 	write(t,
-		files{"c.yaml": stream(deployment("web", "t", 2), workerTemplate("t", "verbosity: 1"), controlPlane("cp", "v1.34.0", arguments("{name: a, value: x}, {name: b, value: z}")))},
-		files{"c.yaml": stream(deployment("web", "t", 5), workerTemplate("t", "verbosity: 2"), controlPlane("cp", "v1.34.0", "preKubeadmCommands: [reboot], "+arguments("{name: a, value: w}")))},
+		files{"c.yaml": stream(deployment("t", 2), workerTemplate("t", "verbosity: 1"), controlPlane("cp", "v1.34.0", arguments("{name: a, value: x}, {name: b, value: z}")))},
+		files{"c.yaml": stream(deployment("t", 5), workerTemplate("t", "verbosity: 2"), controlPlane("cp", "v1.34.0", "preKubeadmCommands: [reboot], "+arguments("{name: a, value: w}")))},
 	)
 	out := mendtest.Run("", "plan", "--allow-rollout", "workers", "old", "new")
 	assert.Equal(t, 1, out.Status)

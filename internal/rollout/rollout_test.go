@@ -20,11 +20,11 @@ func parse(t *testing.T, text string) *tree.Node {
 	return tree.New(document.Content[0]).Root()
 }
 
-func object(kind, version, spec string) string {
-	return fmt.Sprintf("{apiVersion: x.cluster.x-k8s.io/%s, kind: %s, metadata: {name: a}, spec: {%s}}", version, kind, spec)
+func object(kind, spec string) string {
+	return fmt.Sprintf("{apiVersion: x.cluster.x-k8s.io/v1beta2, kind: %s, metadata: {name: a}, spec: {%s}}", kind, spec)
 }
 
-func plane(spec string) string { return object("KubeadmControlPlane", "v1beta2", spec) }
+func plane(spec string) string { return object("KubeadmControlPlane", spec) }
 
 func config(spec string) string { return plane("version: v1.34.1, kubeadmConfigSpec: {" + spec + "}") }
 
@@ -39,11 +39,11 @@ func kubelet(section, pods string) string {
 }
 
 func template(kind, spec string) string {
-	return object(kind, "v1beta2", "template: {spec: {"+spec+"}}")
+	return object(kind, "template: {spec: {"+spec+"}}")
 }
 
 func deployment(spec, machine string) string {
-	return object("MachineDeployment", "v1beta2", spec+" template: {spec: {bootstrap: {dataSecretName: s}, "+machine+"}}")
+	return object("MachineDeployment", spec+" template: {spec: {bootstrap: {dataSecretName: s}, "+machine+"}}")
 }
 
 func TestCompare(t *testing.T) {
@@ -88,7 +88,7 @@ func TestCompare(t *testing.T) {
 		{"rollout scheduled", plane("version: v1.34.1"), plane("version: v1.34.1, rollout: {after: 2026-01-01T00:00:00Z}"), rollout.ReplacesMachines, "rollout time"},
 		{"control plane template", template("KubeadmControlPlaneTemplate", ""), template("KubeadmControlPlaneTemplate", "kubeadmConfigSpec: {verbosity: 1}"), rollout.Refused, "new name"},
 		{"worker template", template("KubeadmConfigTemplate", ""), template("KubeadmConfigTemplate", "verbosity: 1"), rollout.NewMachinesOnly, "rename the template"},
-		{"config", object("KubeadmConfig", "v1beta2", ""), object("KubeadmConfig", "v1beta2", "verbosity: 1"), rollout.Unknown, "MachinePool"},
+		{"config", object("KubeadmConfig", ""), object("KubeadmConfig", "verbosity: 1"), rollout.Unknown, "MachinePool"},
 		{"worker version", deployment("", "version: v1.32.0"), deployment("", "version: v1.34.0"), rollout.ReplacesMachines, ""},
 		{"OnDelete", deployment("", "version: v1.33.0"), deployment("rollout: {strategy: {type: OnDelete}},", "version: v1.34.0"), rollout.NewMachinesOnly, "OnDelete"},
 		{"worker replicas", deployment("replicas: 1,", ""), deployment("replicas: 2,", ""), rollout.NoRollout, "changed spec.replicas"},
