@@ -28,7 +28,12 @@ type KubeadmPatch struct {
 }
 
 // patchFileName is target[suffix][+type].extension (cmd/kubeadm/app/util/patches/patches.go).
-var patchFileName = regexp.MustCompile(`^(etcd|kube-apiserver|kube-controller-manager|kube-scheduler|kubeletconfiguration)[^.+]*(?:\+(strategic|merge|json))?\.(?:yaml|json)$`)
+var patchFileName = regexp.MustCompile(`^(etcd|kube-apiserver|kube-controller-manager|kube-scheduler|kubeletconfiguration)[^+]*(?:\+(strategic|merge|json))?\.(?:yaml|json)$`)
+
+// IsPatchFileName reports whether kubeadm applies a file of this name in its patches directory.
+func IsPatchFileName(name string) bool {
+	return patchFileName.MatchString(strings.Replace(name, "corednsdeployment", "etcd", 1))
+}
 
 // Text returns the content of the file, decoded, or false if that is not in the spec or is compressed.
 func (f File) Text() (string, bool) {

@@ -1,4 +1,4 @@
-// Package settingconflicts is the rule setting-conflicts.
+// Package settingconflicts is the rule setting-conflicts: settings that need or cancel each other.
 package settingconflicts
 
 import (
@@ -6,6 +6,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/kio"
 
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/engine"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
@@ -21,5 +22,26 @@ func New(Options) kio.Filter {
 	return engine.NewFilter(rule.Rule{
 		Name: "setting-conflicts", Page: page,
 		Summary: "Finds settings that need or cancel each other.",
+		Codes: []string{
+			"needs-setting", "excludes-setting", "gate-without-api", "anonymous-auth", "init-and-join-differ", "unread-section",
+			"unread-patch", "node-not-registered", "etcd-disk", "kube-vip", "refused-by-webhook", "replaces-cluster-setting", "registry-mirrors",
+		},
+		CheckText: func(pass *rule.Pass) {
+			for _, config := range pass.Configs {
+				checkUnreadDocuments(pass, config)
+				checkWebhooks(pass, config)
+			}
+		},
+		CheckNode: func(pass *rule.Pass, node *effective.Node) {
+			checkConflicts(pass, node)
+			checkGateAPIs(pass, node)
+			checkRegistration(pass, node)
+			if node.Bootstrap != nil && pass.Once(node.Bootstrap.Spec) {
+				checkBootstrap(pass, node)
+			}
+			if node.KindNode != nil {
+				checkKind(pass, node)
+			}
+		},
 	})
 }

@@ -1,0 +1,146 @@
+package settingconflicts
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/rule"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+)
+
+// state is what one condition comes to on a node.
+type state struct {
+	met   bool
+	doubt effective.Doubt // if set, the condition may be either
+	// at and offset are where the setting is written, if it is.
+	at     *tree.Node
+	offset int
+}
+
+func (s state) finding(code string, severity rule.Severity, message string) rule.Finding {
+	return rule.Finding{Code: code, Severity: severity, At: s.at, Offset: s.offset, Message: message, Unless: s.doubt}
+}
+
+// component is one program on one node.
+type component struct {
+	node *effective.Node
+	name k8s.Component
+}
+
+// test evaluates one condition:
+//
+//	name        the flag is given with a value that is not empty; a name that ends in * is a prefix
+//	given:name  it is given, even with an empty value
+//	name=a it is given, and a is one of its elements
+//	field:a.b   the KubeletConfiguration's field is set to something other than false or zero
+//	gate:A=true the feature gate is set to that value
+//	kubeadm     kubeadm runs the component, and adds its own flags
+//	!condition  the opposite
+func (c component) test(condition string) state {
+	if opposite, negated := strings.CutPrefix(condition, "!"); negated {
+		s := c.test(opposite)
+		if s.met = !s.met; s.at == nil { // it rests on an absence
+			s.doubt = s.doubt.Or(c.node.LateChanges(c.name))
+		}
+		return s
+	}
+	kind, rest, _ := strings.Cut(condition, ":")
+	switch kind {
+	case "kubeadm":
+		return state{met: c.node.Container == nil}
+	case "given":
+		return state{met: c.flag(rest).Args != nil, doubt: c.flag(rest).Doubt()}
+	case "gate":
+		name, value, _ := strings.Cut(rest, "=")
+		setting, s := c.gate(name)
+		s.met = setting == value
+		return s
+	case "field":
+		field := c.node.Kubelet.Get(strings.Split(rest, ".")...)
+		if !field.Known() {
+			return state{doubt: field.Doubt()}
+		}
+		return state{met: !slices.Contains([]string{"", "false", "0", "0s"}, field.Text()) || len(field.Items()) > 0, at: field.Node}
+	}
+	name, element, hasElement := strings.Cut(condition, "=")
+	flag := c.flag(name)
+	if !flag.Known() && (hasElement || flag.Args == nil) {
+		return state{doubt: flag.Doubt()}
+	}
+	for _, arg := range slices.Backward(flag.Args) {
+		if !hasElement && arg.Value != "" || hasElement && slices.ContainsFunc(args.Elements(arg.Value), func(e string) bool { return spells(e, element) }) {
+			return state{met: true, at: arg.NameHolder(), offset: arg.Offset}
+		}
+	}
+	return state{at: flag.Last().NameHolder(), offset: flag.Last().Offset}
+}
+
+func (c component) flag(name string) effective.FlagValue {
+	flags := c.node.Flags(c.name)
+	if prefix, isPrefix := strings.CutSuffix(name, "*"); isPrefix {
+		if i := slices.IndexFunc(flags.Args, func(arg *args.Arg) bool { return strings.HasPrefix(arg.Flag, prefix) }); i >= 0 {
+			name = flags.Args[i].Flag
+		}
+	}
+	return flags.Get(name)
+}
+
+// spells reports whether a text is the wanted one, or another spelling of that boolean.
+func spells(text, wanted string) bool {
+	value, err := strconv.ParseBool(text)
+	return text == wanted || err == nil && strconv.FormatBool(value) == wanted
+}
+
+// pair is one key of a flag such as feature-gates.
+type pair struct {
+	key, value string
+	state
+}
+
+// pairs returns what a flag of keys and values says, or else the map from which kind makes that flag.
+func (c component) pairs(name string, fromKind *tree.Node) (found []pair, doubt effective.Doubt) {
+	flag := c.flag(name)
+	if flag.Args == nil {
+		return mapPairs(fromKind.Entries()), flag.Doubt().Or(effective.Written(fromKind).Doubt())
+	}
+	for _, arg := range flag.Args {
+		if !arg.Literal() {
+			continue
+		}
+		for _, part := range arg.Parts() {
+			key, value, _ := strings.Cut(part.Text, "=")
+			found = append(found, pair{strings.TrimSpace(key), strings.TrimSpace(value), state{at: part.Node, offset: part.Offset}})
+		}
+	}
+	return found, flag.Doubt()
+}
+
+func mapPairs(entries []*tree.Node) (found []pair) {
+	for _, entry := range entries {
+		value := entry.Text()
+		if truth, isWord := tree.BoolWord(value); isWord {
+			value = strconv.FormatBool(truth)
+		}
+		found = append(found, pair{entry.Name(), value, state{at: entry.Key(), doubt: effective.Written(entry).Doubt()}})
+	}
+	return found
+}
+
+// gate returns "true" or "false" as the user sets a feature gate, or "".
+func (c component) gate(name string) (string, state) {
+	settings, doubt := c.pairs("feature-gates", c.node.FeatureGates)
+	if c.name == k8s.Kubelet { // whose flag is laid over its field
+		field := c.node.Kubelet.Get("featureGates")
+		settings, doubt = append(mapPairs(field.Entries()), settings...), doubt.Or(field.Get(name).Doubt())
+	}
+	for _, setting := range slices.Backward(settings) {
+		if strings.TrimPrefix(setting.key, "kube:") == name {
+			return strconv.FormatBool(spells(setting.value, "true")), setting.state
+		}
+	}
+	return "", state{doubt: doubt}
+}

@@ -1,0 +1,76 @@
+package settingconflicts
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/rule"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+)
+
+func checkKind(pass *rule.Pass, node *effective.Node) {
+	for _, name := range []k8s.Component{k8s.APIServer, k8s.ControllerManager, k8s.Scheduler} {
+		checkReplaced(pass, component{node, name}, "feature-gates", node.FeatureGates)
+	}
+	checkReplaced(pass, component{node, k8s.APIServer}, "runtime-config", node.RuntimeConfig)
+	if pass.Once(node.Object) {
+		checkMirrors(pass, node)
+	}
+}
+
+// checkReplaced finds a patch of a flag that kind itself makes from one of the cluster's maps (pkg/cluster/internal/kubeadm/config.go).
+func checkReplaced(pass *rule.Pass, c component, flag string, cluster *tree.Node) {
+	patched := c.flag(flag)
+	if !patched.Known() {
+		return
+	}
+	given, _ := c.pairs(flag, nil)
+	for _, entry := range cluster.Entries() {
+		if !slices.ContainsFunc(given, func(p pair) bool { return p.key == entry.Name() }) && !entry.Key().Placeholder() {
+			warn(pass, "replaces-cluster-setting", patched.Last().NameHolder(), effective.Doubt{}, fmt.Sprintf(
+				"This patch replaces the %s that kind makes from the cluster's %s, so %s does not get %s. Repeat those here, or keep all in one place.",
+				flag, cluster.Name(), c.name, args.Quote(entry.Name())))
+			return
+		}
+	}
+}
+
+var (
+	mirrorsTable = regexp.MustCompile(`(?m)^[ \t]*\[plugins\.\S*registry\.mirrors`)
+	configPath   = regexp.MustCompile(`(?m)^[ \t]*config_path[ \t]*=[ \t]*["']([^"']*)`)
+)
+
+// containerd22From is the first minor version whose usual node images have containerd 2.2.
+const containerd22From = 35
+
+// checkMirrors finds registry.mirrors, which containerd refuses beside config_path (internal/cri/config/config.go).
+func checkMirrors(pass *rule.Pass, node *effective.Node) {
+	patches := node.Object.Get("containerdConfigPatches").Items()
+	var path []string
+	for _, patch := range patches {
+		if match := configPath.FindStringSubmatch(patch.Text()); match != nil && strings.Contains(patch.Text(), "registry") {
+			path = match
+		}
+	}
+	for _, patch := range patches {
+		at := mirrorsTable.FindStringIndex(patch.Text())
+		finding := rule.Finding{Code: "registry-mirrors", Severity: rule.Error, At: patch,
+			Message: "containerd refuses registry.mirrors beside config_path, so the node's container runtime does not start."}
+		switch {
+		case at == nil, path != nil && path[1] == "", path == nil && node.Version.Known() && node.Version.Minor < containerd22From:
+			continue
+		case path == nil:
+			finding.Severity = rule.Warning
+			finding.Message = "containerd 2.2, which recent node images have, sets config_path by default and refuses registry.mirrors beside it."
+		}
+		finding.Offset = at[0]
+		finding.Message += " Describe each mirror in a hosts.toml under config_path instead."
+		pass.Report(finding)
+		return
+	}
+}
