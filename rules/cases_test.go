@@ -43,7 +43,7 @@ func TestCasesUnderAllRules(t *testing.T) {
 	for _, c := range mendtest.Cases(t, ".") {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
-			mendtest.Mend(t, "unsafeFixes: true", c.Input)
+			mendtest.Mend(t, "unsafeFixes: true\nenable: [all]", c.Input)
 		})
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
 	"github.com/kubeadmend/kubeadmend/internal/clusterapi/convert"
+	"github.com/kubeadmend/kubeadmend/internal/k8s/syntax"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
@@ -71,9 +72,9 @@ func emptyValue(site *locate.ExtraArgs, arg *args.Arg, subject string) rule.Find
 		Code: "null-value", Severity: rule.Warning, At: arg.Node,
 		Message: subject + ` is null or missing, which kubeadm passes on as an empty value. If you mean that, write "".`,
 	}
-	if site.Component.Flag(arg.Flag).Bool {
+	if site.Component.Flag(arg.Flag).Bool || syntax.RefusesEmpty(site.Component, arg.Flag) {
 		finding.Severity = rule.Error
-		finding.Message = fmt.Sprintf(`%s is null or missing, which kubeadm passes on as an empty value. That is no boolean, so %s exits. Write "true" or "false".`,
+		finding.Message = fmt.Sprintf("%s is null or missing, which kubeadm passes on as an empty value, and %s exits on that. Give it a value.",
 			subject, site.Component)
 	}
 	return finding
