@@ -5,12 +5,15 @@ APIDIFF_VERSION := v0.0.0-20261211212107-2c960c75c82f
 
 E2E_TOOLS := $(TOOLS)/kpt $(TOOLS)/ignition $(TOOLS)/apidiff
 
-.PHONY: e2e-argocd apidiff
+.PHONY: e2e-argocd e2e-kubeadm apidiff
 
 e2e: $(E2E_TOOLS)
 
 e2e-argocd: build $(KUSTOMIZE) $(TOOLS)/argocd-parts ## Test the Argo CD examples on Argo CD's own code (the first build is slow)
 	cd e2e && $(WITH_TOOLS) KUBEADMEND="$(CURDIR)/bin/kubeadmend" $(GO) test -count=1 -timeout 30m -tags argocd -run ArgoCD ./hosts
+
+e2e-kubeadm: build $(TOOLS)/kubeadm-1.37 ## Test migrate and the tables on kubeadm 1.37 (the first build is slow)
+	cd e2e && $(WITH_TOOLS) KUBEADMEND="$(CURDIR)/bin/kubeadmend" $(GO) test -count=1 -tags kubeadm137 -run Newer ./migrate
 
 apidiff: $(TOOLS)/apidiff ## Compare the exported Go API with the released commit's
 	cd e2e && $(WITH_TOOLS) $(GO) test -count=1 -run TestTheGoAPIIsCompatible ./released
@@ -28,3 +31,6 @@ $(TOOLS)/argocd-parts: $(wildcard e2e/argocd/*)
 
 $(TOOLS)/apidiff:
 	GOBIN="$(CURDIR)/$(TOOLS)" $(GO) install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
+
+$(TOOLS)/kubeadm-1.37:
+	e2e/migrate/build-kubeadm v1.37.3 $@
