@@ -136,9 +136,10 @@ func meantKind(root *tree.Node, apiVersion, name string) (best schema.Kind, foun
 		}
 		// The kind's name counts most, then how many keys are its fields, then the version. The newest version wins a tie.
 		score := (maxTypos+2-min(typos, maxTypos+1))*1000 + fields*4
-		if kind.Version == version {
+		switch kind.Version {
+		case version:
 			score += 2
-		} else if kind.Version == "v1" {
+		case "v1":
 			score++
 		}
 		if score >= bestScore {
