@@ -128,3 +128,9 @@ func TestAFilterHonoursAnOptOutComment(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, items[0].MustString(), "profiling: on\n")
 }
+
+func TestTheZeroProcessorRuns(t *testing.T) {
+	report, err := fn.Processor{}.Run(nil)
+	require.NoError(t, err)
+	assert.False(t, report.Failed)
+}

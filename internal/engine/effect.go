@@ -6,12 +6,13 @@ import (
 
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rollout"
+	"github.com/kubeadmend/kubeadmend/internal/rule"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // maxTrials is how many fixes of one resource are tried out one by one. Each trial costs as much as the resource is
 // large, so any further fix is given the effect of an earlier one with its code.
-const maxTrials = 16
+const maxTrials = 6
 
 // guardState is what the checks on one resource's fixes keep between attempts.
 type guardState struct {
@@ -31,7 +32,12 @@ func (r *resourceRun) tellEffect(result *Result, found candidate) string {
 		return ""
 	}
 	change, tried := r.guarded.changes[found.Code]
-	if r.guarded.trials++; !tried || r.guarded.trials <= maxTrials {
+	r.guarded.trials++
+	switch {
+	case object.Get("kind").Text() == locate.KubeadmConfigTemplate && found.Severity == rule.Error && found.Code != "empty-list":
+		// The commonest case needs no trial: repairing an error changes the spec, and any such change has one effect.
+		change = rollout.WorkerTemplateEdit(r.inClass())
+	case !tried || r.guarded.trials <= maxTrials:
 		before := object.Clone()
 		r.tree.Try(found.edits, func() { change = r.compare(before, object) })
 		if r.guarded.changes == nil {
@@ -59,9 +65,14 @@ func objectOf(node *tree.Node) *tree.Node {
 	return root
 }
 
-func (r *resourceRun) compare(before, after *tree.Node) rollout.Change {
+// inClass reports whether the resource is a template that a ClusterClass uses.
+func (r *resourceRun) inClass() bool {
 	configs := r.views[0].Configs
-	if len(configs) > 0 && configs[0].InClass && configs[0].Kind == locate.KubeadmConfigTemplate {
+	return len(configs) > 0 && configs[0].InClass && configs[0].Object.Raw() == r.tree.Root().Raw()
+}
+
+func (r *resourceRun) compare(before, after *tree.Node) rollout.Change {
+	if r.inClass() && after.Get("kind").Text() == locate.KubeadmConfigTemplate {
 		return rollout.CompareClassTemplate(before, after)
 	}
 	return rollout.Compare(before, after)
@@ -83,10 +94,16 @@ func (r *resourceRun) forbids(object *tree.Node, change rollout.Change) string {
 	return ""
 }
 
+// fixesAddUp reports whether fixes that are each allowed may be forbidden together.
+func (r *resourceRun) fixesAddUp() bool {
+	root := r.tree.Root()
+	return isKubeadmKind(root) && (r.AllowRollout != "" || root.Get("kind").Text() == locate.KubeadmControlPlane)
+}
+
 // harm returns why the fixes that were made cannot all stay, or "". Each was checked alone already.
 func (r *resourceRun) harm() string {
 	var harm string
-	if root := r.tree.Root(); r.fixes > 1 && isKubeadmKind(root) && (r.AllowRollout != "" || root.Get("kind").Text() == locate.KubeadmControlPlane) {
+	if root := r.tree.Root(); r.fixes > 1 && r.fixesAddUp() {
 		harm = r.forbids(root, r.compare(r.before, root))
 	}
 	if r.guarded.rendered {

@@ -26,7 +26,7 @@ type resourceRun struct {
 	source   locate.Source
 	optOuts  optOuts
 
-	// before and restore are set at the first fix: a copy of the resource as it came, and the way back to that.
+	// These are set at the first fix: a copy of the resource as it came, if one is needed, and the way back to that state.
 	before  *tree.Node
 	restore func()
 	guarded guardState
@@ -118,8 +118,10 @@ func (r *resourceRun) decideAll(checker *rule.Rule) {
 		return
 	}
 	if r.restore == nil {
-		r.before, r.restore = r.tree.Root().Clone(), r.tree.Snapshot()
-		r.guarded.rendered = len(r.views) > 1
+		r.restore, r.guarded.rendered = r.tree.Snapshot(), len(r.views) > 1
+		if r.guarded.rendered || r.fixesAddUp() || hostIDs(r.tree.Root()) != nil {
+			r.before = r.tree.Root().Clone()
+		}
 	}
 	for _, fix := range fixes {
 		// A fix that collides with an earlier one of this round is left to the next, which will look again.

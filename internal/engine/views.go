@@ -36,7 +36,7 @@ func (c *candidate) key() findingKey {
 func (r *resourceRun) look() {
 	written := locate.Locate(r.tree.Root(), r.source, r.index)
 	r.views = []*view{{Resource: written, nodes: effective.Nodes(written)}}
-	if r.source.Topology != nil || len(written.Configs) == 0 || !written.Configs[0].InClass || written.Configs[0].Patch {
+	if r.source.Topology != nil || !r.inClass() || written.Configs[0].Patch {
 		return
 	}
 	_ = r.tree.Commit() // so that the rendering has the edits inside strings; run reports a failure

@@ -11,7 +11,7 @@ import (
 // which a ResourceList has no place for, and which should not become part of the public API.
 var watched sync.Map // *framework.ResourceList to *Report
 
-// Watch runs a processor on a list, and returns the report behind the results that it adds.
+// Watch runs a processor on a list, and returns its report in place of the results that it would add.
 func Watch(processor framework.ResourceListProcessor, list *framework.ResourceList) (report Report, err error) {
 	watched.Store(list, &report)
 	defer watched.Delete(list)
@@ -21,10 +21,11 @@ func Watch(processor framework.ResourceListProcessor, list *framework.ResourceLi
 	return report, err
 }
 
-// AddTo appends the report to a list's results.
+// AddTo appends the report to a list's results, or hands it to the one who watches the list.
 func (r *Report) AddTo(list *framework.ResourceList) {
-	list.Results = slices.AppendSeq(list.Results, r.KRM())
 	if report, found := watched.Load(list); found {
 		*report.(*Report) = *r
+		return
 	}
+	list.Results = slices.AppendSeq(list.Results, r.KRM())
 }

@@ -10,6 +10,14 @@ var (
 	classPlanes  = outcome{ReplacesMachines, "A ClusterClass uses this template, so Cluster API replaces the control plane machines in every cluster of the class."}
 )
 
+// WorkerTemplateEdit returns the effect of any change to the spec of a KubeadmConfigTemplate.
+func WorkerTemplateEdit(inClass bool) Change {
+	if inClass {
+		return Change{Effect: classWorkers.effect, Reason: classWorkers.reason}
+	}
+	return Change{Effect: templateEdited.effect, Reason: templateEdited.reason}
+}
+
 // CompareClassTemplate returns the effect of changing a template of a ClusterClass on the clusters of that class,
 // whether the template is edited in place or replaced by one of another name.
 func CompareClassTemplate(before, after *tree.Node) Change {

@@ -10,18 +10,20 @@ import (
 // Snapshot returns a function that undoes all later edits, in place, so that cursors taken before it stay valid.
 // No edit may be pending.
 func (t *Tree) Snapshot() (restore func()) {
-	var saved savedNodes
+	saved := make(savedNodes, 0, countNodes(t.root.slot))
 	saved.add(t.root.slot)
 	embeddings, order, shifts, bytes := maps.Clone(t.embeddings), slices.Clip(t.order), maps.Clone(t.shifts), t.embeddedBytes
+	var embedded savedNodes
 	dirty, documents := make([]bool, len(order)), make([][]*yaml.Node, len(order))
 	for i, e := range order {
 		if dirty[i] = e.dirty; e.text != nil {
 			documents[i] = slices.Clone(e.text.Documents)
-			saved.add(documents[i]...)
+			embedded.add(documents[i]...)
 		}
 	}
 	return func() {
 		saved.restore()
+		embedded.restore()
 		t.embeddings, t.order, t.shifts, t.embeddedBytes = maps.Clone(embeddings), order, maps.Clone(shifts), bytes
 		for i, e := range order {
 			if e.dirty = dirty[i]; e.text != nil {
@@ -45,6 +47,14 @@ func (t *Tree) Try(edits []Edit, look func()) {
 	t.Flush()
 	_ = t.Commit() // a failure is reported when the edits are really made
 	look()
+}
+
+func countNodes(node *yaml.Node) int {
+	count := 1
+	for _, child := range node.Content {
+		count += countNodes(child)
+	}
+	return count
 }
 
 type savedNode struct {

@@ -1,0 +1,29 @@
+package cli_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/kubeadmend/kubeadmend/internal/mendtest"
+	"github.com/kubeadmend/kubeadmend/internal/settings"
+)
+
+func TestExplainStartsWithTheCodeThatAFindingPrints(t *testing.T) {
+	for _, rule := range settings.Declarations() {
+		for _, code := range rule.Codes {
+			id := rule.Name + "/" + code
+			assert.True(t, strings.HasPrefix(mendtest.Run("", "explain", id).Stdout, id+"\n\n- `"+code+"`"), id)
+		}
+	}
+	unknown := mendtest.Run("", "explain", "node-labels/nothing")
+	assert.Equal(t, 2, unknown.Status)
+	assert.Contains(t, unknown.Stderr, "the choices are restricted-label")
+}
+
+func TestTheVersionFlagPrintsWhatTheCommandDoes(t *testing.T) {
+	printed := mendtest.Run("", "--version")
+	assert.Equal(t, mendtest.Run("", "version"), printed)
+	assert.True(t, strings.HasPrefix(printed.Stdout, "kubeadmend "))
+}
