@@ -103,7 +103,7 @@ spec:
               rules:
                 additionalProperties: false
                 description: Exactly these rules run, in a fixed order. When omitted,
-                  the default set runs.
+                  the first ten run, and check runs all.
                 nullable: true
                 properties:
                   args-dedupe:

@@ -37,10 +37,15 @@ func users(rendered *clusterclass.Rendered) []string {
 // renderedKey names the templates of one kind in one class.
 func renderedKey(class, kind string) string { return class + " " + kind }
 
+// isClassPatch reports whether a node stands for one literal value in a ClusterClass.
+func isClassPatch(node *effective.Node) bool {
+	return node != nil && node.Object.Get("kind").Text() == "ClusterClass"
+}
+
 // qualify adds to a finding what follows from the view, and the node if any, in which it was made.
 func (v *view) qualify(found *candidate, node *effective.Node) {
 	if v.rendered == nil {
-		if node != nil && node.Object.Get("kind").Text() == "ClusterClass" {
+		if isClassPatch(node) {
 			for at := found.At; at != nil && found.target == ""; at = at.Parent() {
 				if kind := at.Get("selector", "kind").Text(); kind != "" {
 					found.target = renderedKey(Identify(node.Object).Name, kind)

@@ -110,3 +110,38 @@ func TestATemplatePastALimitIsAnError(t *testing.T) {
 	found := only(t, topology(endless, "v1.34.3")+workers(`{v: "2"}`), "--rules", "args-dedupe")
 	assert.Equal(t, []string{"template-limit", "error"}, []string{found.Code, found.Severity})
 }
+
+func TestARenderingChangesNothingForAnExistingPipeline(t *testing.T) {
+	class := `apiVersion: cluster.x-k8s.io/v1beta1
+kind: ClusterClass
+metadata: {name: k}
+spec:
+  controlPlane: {ref: {apiVersion: controlplane.cluster.x-k8s.io/v1beta1, kind: KubeadmControlPlaneTemplate, name: t}}
+  patches:
+  - name: p
+    definitions:
+    - selector: {apiVersion: controlplane.cluster.x-k8s.io/v1beta1, kind: KubeadmControlPlaneTemplate, matchResources: {controlPlane: true}}
+      jsonPatches: [{op: add, path: /spec/template/spec/kubeadmConfigSpec/verbosity, value: 2}]
+---
+apiVersion: cluster.x-k8s.io/v1beta1
+kind: Cluster
+metadata: {name: c}
+spec: {topology: {class: k, version: v1.34.3}}
+---
+apiVersion: controlplane.cluster.x-k8s.io/v1beta1
+kind: KubeadmControlPlaneTemplate
+metadata: {name: t}
+spec: {template: {spec: {kubeadmConfigSpec: `
+	withFlag := func(flag string) string {
+		return class + "{clusterConfiguration: {apiServer: {extraArgs: {" + flag + "}}}}}}}\n"
+	}
+	assert.Equal(t, class+"{}}}}\n", fix(withFlag("cloud-provider: external")).Stdout, "v1beta1 requires the emptied spec")
+
+	unmounted := withFlag("token-auth-file: /etc/tokens.csv")
+	assert.Equal(t, "error", only(t, unmounted).Severity)
+	assert.Zero(t, fix(unmounted).Status, "the first release could not be sure of this")
+}
+
+func TestAFaultIsReportedOnceForClustersOfKnownAndUnknownVersion(t *testing.T) {
+	assert.Equal(t, "error", only(t, topology("", "v1.34.3", "'${V}'")+workers("{"+removedFlag+"}")).Severity)
+}

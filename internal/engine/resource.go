@@ -137,7 +137,7 @@ func (r *resourceRun) decideAll(checker *rule.Rule) {
 // admit reports whether a finding is reported at all, and turns its doubt into a warning.
 func (r *resourceRun) admit(checker *rule.Rule, found *candidate) bool {
 	at := found.At.Written()
-	place := findingKey{node: found.At.Raw(), offset: max(found.Offset, 0)}
+	place := findingKey{at.Raw(), max(found.Offset, 0), found.At.Text()}
 	key := findingKey{place.node, place.offset, found.Message}
 	switch earlier := r.round.errors[place]; {
 	case found.Unless.Likely, !r.Reports(checker.Name, found.Code), r.round.seen[key]:

@@ -68,7 +68,7 @@ func (r *resourceRun) check(checker *rule.Rule) []candidate {
 		i, reaches := confirmed.index[found.key()]
 		switch {
 		case reaches && found.ofNode:
-			confirmed.list[i].newPlace = found.newPlace
+			confirmed.list[i].newPlace = found.newPlace || found.certainty() < confirmed.list[i].certainty()
 		case reaches:
 			confirmed.list[i].Code = ""
 			all = append(all, found)
@@ -98,10 +98,14 @@ func (r *resourceRun) checkView(checker *rule.Rule, v *view, remarks bool) []can
 		all.add(take(nil))
 	}
 	for _, node := range v.nodes {
-		if checker.CheckNode != nil {
-			checker.CheckNode(pass, node)
-			all.add(take(node))
+		if checker.CheckNode == nil {
+			break
 		}
+		skipped := pass.Skipped
+		if checker.CheckNode(pass, node); isClassPatch(node) { // the rendered templates say what could not be judged
+			pass.Skipped = skipped
+		}
+		all.add(take(node))
 	}
 	if remarks {
 		r.round.Merge(Report{Notes: pass.Notes})

@@ -3,6 +3,7 @@ package main
 
 import (
 	"log"
+	"maps"
 	"os"
 	"slices"
 )
@@ -34,7 +35,11 @@ func generate() (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	reference, err := withOptionTables("docs/config.md", mend)
+	reference, err := withTables("docs/config.md", optionTables(mend))
+	if err != nil {
+		return nil, err
+	}
+	index, err := withTables("docs/rules.md", ruleTable())
 	if err != nil {
 		return nil, err
 	}
@@ -43,6 +48,6 @@ func generate() (map[string][]byte, error) {
 		return nil, err
 	}
 	files, err := generateSlots()
-	files["fn/schema.json"], files["fn/definition.yaml"], files["docs/config.md"] = schema, definition, reference
+	maps.Copy(files, map[string][]byte{"fn/schema.json": schema, "fn/definition.yaml": definition, "docs/config.md": reference, "docs/rules.md": index})
 	return files, err
 }

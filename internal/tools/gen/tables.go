@@ -6,6 +6,9 @@ import (
 	"strings"
 
 	"github.com/invopop/jsonschema"
+
+	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/settings"
 )
 
 const (
@@ -13,8 +16,8 @@ const (
 	tablesEnd   = "<!-- End of the generated tables. -->\n"
 )
 
-// withOptionTables returns a page with the part between the markers written anew.
-func withOptionTables(page string, mend *jsonschema.Schema) ([]byte, error) {
+// withTables returns a page with the part between the markers written anew.
+func withTables(page, tables string) ([]byte, error) {
 	text, err := os.ReadFile(page)
 	if err != nil {
 		return nil, err
@@ -24,13 +27,27 @@ func withOptionTables(page string, mend *jsonschema.Schema) ([]byte, error) {
 	if !found {
 		return nil, fmt.Errorf("%s lacks the markers for the tables", page)
 	}
+	return []byte(before + tablesStart + tables + "\n" + tablesEnd + after), nil
+}
+
+func ruleTable() string {
+	table := "\n| rule | runs by default | what it does |\n|---|---|---|\n"
+	for _, r := range settings.Declarations() {
+		if runs := map[bool]string{true: "everywhere", false: "in `check`"}[r.FirstRelease]; r != engine.InputRule {
+			table += fmt.Sprintf("| [%s](../rules/%s/README.md) | %s | %s |\n", r.Name, strings.ReplaceAll(r.Name, "-", ""), runs, r.Summary)
+		}
+	}
+	return table
+}
+
+func optionTables(mend *jsonschema.Schema) string {
 	spec := mend.Properties.Value("spec")
 	tables := "\n| key of `spec` | values | default | meaning |\n|---|---|---|---|\n" + rows("", spec) +
 		"\n| rule | option | values | default | meaning |\n|---|---|---|---|---|\n"
 	for rule := spec.Properties.Value("rules").Properties.Oldest(); rule != nil; rule = rule.Next() {
 		tables += rows("| `"+rule.Key+"` ", rule.Value)
 	}
-	return []byte(before + tablesStart + tables + "\n" + tablesEnd + after), nil
+	return tables
 }
 
 func rows(lead string, object *jsonschema.Schema) string {
@@ -50,7 +67,7 @@ func values(schema *jsonschema.Schema) string {
 	case "boolean":
 		return "`true`, `false`"
 	case "array":
-		return "a list of names, " + values(schema.Items)
+		return "a list, " + values(schema.Items)
 	case "object":
 		return "a map from rule name to options"
 	}

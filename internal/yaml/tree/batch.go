@@ -203,5 +203,5 @@ func (n *Node) emptied() bool {
 	if n.ignorableKeys != nil {
 		return !slices.ContainsFunc(n.Entries(), func(entry *Node) bool { return !slices.Contains(n.ignorableKeys, entry.Name()) })
 	}
-	return len(n.raw.Content) == 0 && n.key != nil && !n.keep && !n.parent.merging()
+	return len(n.raw.Content) == 0 && n.key != nil && !slices.Contains(n.tree.kept, n.raw) && !n.parent.merging()
 }

@@ -143,10 +143,10 @@ func (n *Node) Put(value *yaml.Node, keys ...string) Edit {
 	}}
 }
 
-// Keep stops the removal of emptied maps at this node, for edits that are made through this cursor.
+// Keep stops the removal of emptied maps at this node.
 func (n *Node) Keep() {
-	if n != nil {
-		n.keep = true
+	if n != nil && !slices.Contains(n.tree.kept, n.raw) {
+		n.tree.kept = append(n.tree.kept, n.raw)
 	}
 }
 

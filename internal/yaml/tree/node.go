@@ -20,7 +20,6 @@ type Node struct {
 	readOnly      Reason
 	embedding     *embedding // set on the root of an embedded document
 	graft         *Node      // set on the made-up ancestors of a grafted value
-	keep          bool
 	ignorableKeys []string
 	merges        *bool // hasMergeKey, once asked
 }

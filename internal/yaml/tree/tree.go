@@ -29,6 +29,7 @@ type Tree struct {
 	embeddedBytes int
 	limit         *LimitError
 	pending       batch
+	kept          []*yaml.Node             // see Keep
 	shifts        map[*yaml.Node][][]shift // by string, oldest first
 }
 
