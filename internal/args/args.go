@@ -1,5 +1,5 @@
-// Package args is one ordered view over the three ways to write a component's arguments: a map, a list of names
-// and values, and an argv. Arguments never pass through a Go map here, since repeats and order are the subject.
+// Package args provides one ordered view of the three ways to write a component's arguments: a map, a list of names and
+// values, and a command line (argv). It never stores arguments in a Go map, because their order and repeats matter.
 package args
 
 import (
@@ -16,7 +16,7 @@ import (
 // Shape is a way to write arguments.
 type Shape int
 
-// The shapes. None is a null, or a value that is no list of arguments at all.
+// The shapes. Pairs is a list of names and values. None is null, or any other value that is not a list of arguments.
 const (
 	None Shape = iota
 	Map
@@ -24,29 +24,29 @@ const (
 	Argv
 )
 
-// List is the arguments of one component, in the order written.
+// List contains the arguments of one component, in the order in which they are written.
 type List struct {
 	Node      *tree.Node // for an argv, the container
 	Shape     Shape
 	Component k8s.Component
 	Args      []*Arg
-	// Malformed holds the items of a list that are no {name, value} map.
+	// Malformed contains the list items that are not a {name, value} map.
 	Malformed []*tree.Node
 }
 
 // Arg is one argument.
 type Arg struct {
-	Name  string // as written; in an argv, without the one or two dashes that belong there
+	Name  string // as written; in an argv, without the one or two leading dashes
 	Flag  string // the canonical name
-	Value string // "true" for a bare boolean in an argv
-	// Node is the map's value, the list's item, or the string that holds the argv's word; Offset is where in
+	Value string // "true" for a boolean flag without a value in an argv
+	// Node is the map value, the list item, or the string that contains the word of an argv. Offset is the position in
 	// that string, or -1.
 	Node   *tree.Node
 	Offset int
 	// NameNode and ValueNode are nil in an argv. ValueNode is also nil when an item has no value.
 	NameNode, ValueNode *tree.Node
-	// Opaque is set when nothing may be concluded from the argument or done to it: its name holds a placeholder,
-	// or it has keys that we do not know, such as mergeMethod.
+	// Opaque is set if the argument must be neither checked nor edited, because its name contains a placeholder or it
+	// has unknown keys, such as mergeMethod.
 	Opaque bool
 
 	words *flagWords
@@ -94,14 +94,14 @@ func newArg(node, name, value *tree.Node) *Arg {
 	}
 }
 
-// HasValue reports whether the argument is one that we may read, with a value that is neither null nor a collection.
+// HasValue reports whether the argument is not Opaque and has a scalar value other than null.
 func (a *Arg) HasValue() bool { return !a.Opaque && (a.words != nil || a.ValueNode.Scalar()) }
 
-// Literal reports whether Value is what the component will get: it is there, and holds no placeholder.
-// A nil *Arg is not literal.
+// Literal reports whether Value is exactly what the component will get: it is set, and contains no placeholder. A nil
+// *Arg is not literal.
 func (a *Arg) Literal() bool { return a != nil && a.HasValue() && !tree.HasPlaceholder(a.Value) }
 
-// NameHolder returns the node that holds the name, at Offset.
+// NameHolder returns the node that contains the name, at Offset.
 func (a *Arg) NameHolder() *tree.Node { return cmp.Or(a.NameNode, a.Node) }
 
 // ValueHolder returns the node at which to report the value.
@@ -140,7 +140,7 @@ func (l *List) Groups() [][]*Arg {
 	return groups
 }
 
-// Elements splits a value at its commas, trims spaces, and drops what is empty.
+// Elements splits a value at its commas, trims spaces, and drops empty elements.
 func Elements(value string) []string {
 	var elements []string
 	for element := range strings.SplitSeq(value, ",") {
@@ -151,7 +151,7 @@ func Elements(value string) []string {
 	return elements
 }
 
-// Subnets returns the subnets in a comma-separated value, or nil if an element is none.
+// Subnets returns the subnets in a comma-separated value, or nil if any element is not a subnet.
 func Subnets(value string) []netip.Prefix {
 	var subnets []netip.Prefix
 	for _, element := range Elements(value) {
@@ -172,9 +172,9 @@ func (a *Arg) SetValue(value string) []tree.Edit {
 	return []tree.Edit{a.ValueNode.Set(value)}
 }
 
-// Supplant makes the argument stand where an earlier one of its flag stands, and returns the one that is to stay.
-// That is the earlier one with this value, which is the smallest change, unless comments would then describe the
-// wrong value.
+// Supplant moves this argument's value to the position of an earlier argument with the same flag, and returns the
+// argument to keep. It normally gives the earlier argument this value, which is the smallest change. If comments would
+// then describe the wrong value, it swaps the two instead.
 func (a *Arg) Supplant(earlier *Arg) (survivor *Arg, edits []tree.Edit) {
 	switch {
 	case a.Value == earlier.Value:
@@ -197,7 +197,7 @@ func (a *Arg) Rename(name string) []tree.Edit {
 	return []tree.Edit{a.NameNode.Set(name)}
 }
 
-// Remove takes the argument out. A list that this empties goes too.
+// Remove removes the argument, and also the list if that leaves it empty.
 func (a *Arg) Remove() []tree.Edit {
 	if a.words != nil {
 		return a.words.remove()

@@ -12,7 +12,7 @@ import (
 )
 
 // ReadArgv returns the arguments of a container that runs a known component, or nil. program is the name of the
-// container's image, which tells what runs when there is no command.
+// container's image, which identifies the component if the container has no command.
 func ReadArgv(container *tree.Node, program string) *List {
 	var words []word
 	for _, item := range append(container.Get("command").Items(), container.Get("args").Items()...) {
@@ -38,16 +38,16 @@ func ReadArgv(container *tree.Node, program string) *List {
 
 var (
 	components = []k8s.Component{k8s.APIServer, k8s.ControllerManager, k8s.Scheduler, k8s.Kubelet, k8s.Proxy, k8s.Etcd}
-	// wrappers run the program that is named after their own options.
+	// wrappers are programs that run the command which follows their own options.
 	wrappers = []string{"go-runner", "kube-log-runner", "exec", "env", "tini", "dumb-init"}
 )
 
-// leadsUp reports whether a word may stand before the program: a wrapper, or an option or variable of one.
+// precedesProgram reports whether a word can come before the program: a wrapper, or a wrapper's option or variable.
 func leadsUp(text string) bool {
 	return strings.HasPrefix(text, "-") || strings.Contains(text, "=") || slices.Contains(wrappers, path.Base(text))
 }
 
-// recognize finds the component that a command runs, and the words that it gets.
+// recognize returns the component that a command runs, and the words that are its arguments.
 func recognize(words []word) (k8s.Component, []word) {
 	hyperkube := false
 	for i, w := range words {
@@ -67,7 +67,7 @@ func recognize(words []word) (k8s.Component, []word) {
 	return "", nil
 }
 
-// shortLevel is the log level with its value joined on, as pflag allows for a flag of one letter.
+// shortLevel matches a log level such as -v4. pflag allows a one-letter flag to be joined to its value.
 var shortLevel = regexp.MustCompile(`^-v\d+$`)
 
 func (l *List) readWords(words []word) {
@@ -105,19 +105,19 @@ type word struct {
 	text       string
 	start, end int
 	inScript   bool
-	// The rest is for a word in a script.
+	// The remaining fields are set only for a word in a script.
 	parsed  *shell.Word
 	gap     int  // where the space before it starts
-	complex bool // the shell makes something else of it than text
+	complex bool // the shell expands the word to something other than text
 }
 
-// flagWords is how an argv spells one argument: --name=value, --name value, a bare --name, or -v4.
+// flagWords records how an argv writes one argument: --name=value, --name value, a bare --name, or -v4.
 type flagWords struct {
 	flag       word
 	nameEnd    int
-	valueStart int // if it is in the flag's word
+	valueStart int // used if the value is in the same word as the flag
 	value      *word
-	spelling   *spelling // in a script
+	spelling   *spelling // set only in a script
 }
 
 func (w word) splice(start, end int, text string) []tree.Edit {

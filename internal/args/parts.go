@@ -7,18 +7,18 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// Part is one element of a comma-separated value, with its place.
+// Part is one element of a comma-separated value, with its position.
 type Part struct {
 	Text string // without the spaces around it
-	// Node is the string that holds it, and Offset is where in that string.
+	// Node is the string that contains the part, and Offset is its position in that string.
 	Node   *tree.Node
 	Offset int
 
 	arg            *Arg
-	cutFrom, cutTo int // the part with one comma; equal when it is the only part
+	cutFrom, cutTo int // the range of the part and one comma; empty if it is the only part
 }
 
-// Parts returns the Elements of a Literal value, each of which can be pointed at and edited by itself.
+// Parts returns the Elements of a Literal value in a form that can be reported and edited individually.
 func (a *Arg) Parts() []Part {
 	node, offset := a.valuePlace()
 	if text := node.Text(); offset > len(text) || !strings.HasPrefix(text[offset:], a.Value) {
@@ -56,8 +56,8 @@ func (a *Arg) valuePlace() (*tree.Node, int) {
 
 func (p Part) end() int { return p.Offset + len(p.Text) }
 
-// Remove takes the part out with one comma, or the whole argument if it has no other part. The last two parts
-// claim the same comma, so if both are to go, the last waits for the driver's next round.
+// Remove removes the part and one comma, or the whole argument if it has no other part. The last two parts use the same
+// comma, so if both are removed, the last one waits for the engine's next round.
 func (p Part) Remove() []tree.Edit {
 	if p.cutFrom == p.cutTo {
 		return p.arg.Remove()
@@ -65,7 +65,7 @@ func (p Part) Remove() []tree.Edit {
 	return []tree.Edit{p.Node.Splice(p.cutFrom, p.cutTo, "")}
 }
 
-// TrimStart takes away the part's first n bytes.
+// TrimStart removes the part's first n bytes.
 func (p Part) TrimStart(n int) []tree.Edit {
 	return []tree.Edit{p.Node.Splice(p.Offset, p.Offset+n, "")}
 }

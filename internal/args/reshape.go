@@ -16,14 +16,14 @@ func ByName(a, b *Arg) int { return strings.Compare(a.Name, b.Name) }
 // Sorted reports whether the names are in the API server's order: bytewise.
 func (l *List) Sorted() bool { return slices.IsSortedFunc(l.Args, ByName) }
 
-// Plain reports whether the list is nothing but names with values, so that it can change its shape or order.
+// Plain reports whether the list contains only names with values, so that it can be converted or sorted without loss.
 func (l *List) Plain() bool {
 	return len(l.Malformed) == 0 && !slices.ContainsFunc(l.Args, func(a *Arg) bool {
 		return a.ValueNode == nil || a.Opaque && (!a.NameNode.Scalar() || l.Shape == Pairs && len(a.Node.Entries()) != 2)
 	})
 }
 
-// Repeated returns the first argument whose name, as written, an earlier one has, or nil.
+// Repeated returns the first argument that has exactly the same name as an earlier one, or nil.
 func (l *List) Repeated() *Arg {
 	seen := make(map[string]bool, len(l.Args))
 	for _, arg := range l.Args {
@@ -44,7 +44,7 @@ func (l *List) ToPairs() tree.Edit {
 			items[i] = arg.Node.Raw()
 			if l.Shape == Map {
 				name := arg.NameNode.Raw()
-				if arg.NameNode.Type() != tree.String { // a key is always read as a string, and a value is not
+				if arg.NameNode.Type() != tree.String { // a map key is always read as a string, but the value of "name" is not
 					name.Tag, name.Style = yaml.NodeTagString, yaml.DoubleQuotedStyle
 				}
 				items[i] = pair(name, arg.ValueNode.Raw())
@@ -54,7 +54,7 @@ func (l *List) ToPairs() tree.Edit {
 	})
 }
 
-// ToMap turns Pairs into a Map, in the same order. The list must be Plain, and no name Repeated.
+// ToMap turns Pairs into a Map, in the same order. The list must be Plain, and must not repeat a name.
 func (l *List) ToMap() tree.Edit {
 	return l.Node.Rewrite(func(node *yaml.Node) {
 		content := make([]*yaml.Node, 0, 2*len(l.Args))

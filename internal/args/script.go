@@ -10,14 +10,14 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// Why a word in a script is not edited.
+// The reasons why a word in a script cannot be edited.
 const (
 	oddlyQuoted tree.Reason = "the script quotes it in a way that an edit could change"
 	interleaved tree.Reason = "a variable between the repeats may hold the same flag"
 )
 
-// scriptCommands returns the commands of the script in an argv such as sh -c SCRIPT, the longest first: a script may
-// ask its component for the version before it starts it.
+// scriptCommands returns the commands of the script in an argv such as sh -c SCRIPT. The longest command comes first,
+// because a script may run the component with --version before it starts it.
 func scriptCommands(argv []word) [][]word {
 	script := inlineScript(argv)
 	if script == nil || !strings.Contains(script.Text(), "kube") && !strings.Contains(script.Text(), "etcd") {
@@ -61,15 +61,15 @@ func inlineScript(argv []word) *tree.Node {
 
 var (
 	blank = regexp.MustCompile(`^(?:[ \t]|\\\n)*$`)
-	// inert text means itself to any shell, inside quotes or not.
+	// shellSafe matches text that every shell reads literally, whether it is quoted or not.
 	inert = regexp.MustCompile(`^[\w@%+=:,./-]*$`)
-	// braces may turn one word into several.
+	// braces matches a brace expansion, which can turn one word into several.
 	braces = regexp.MustCompile(`(?:^|[^${])\{[^{}]*(?:,|\.\.)[^{}]*\}`)
 )
 
 func scriptWord(script *tree.Node, parsed *shell.Word) word {
 	w := word{node: script, text: parsed.Text, start: parsed.Start, end: parsed.End, inScript: true, gap: parsed.Start, parsed: parsed}
-	if parsed.Expands { // $(NAME) is Kubernetes' own variable, and must read as written
+	if parsed.Expands { // $(NAME) is a Kubernetes variable reference, so keep it as written
 		text := []byte(parsed.Text)
 		for i := range text {
 			span, _ := parsed.Locate(i, i+1)
@@ -91,15 +91,16 @@ func (w word) quote() string {
 	return ""
 }
 
-// spelling is how a script writes all the values of one flag, which is how it must write one that is made of them.
+// quotingStyle records how a script quotes all the values of one flag. A value merged from them must be quoted the same
+// way.
 type spelling struct {
 	bare, doubled, otherwise bool
-	expanded, protected      bool // a dollar sign
-	segment                  int  // how many variables stand as words before it
+	expanded, protected      bool // whether a dollar sign is expanded, or is quoted against that
+	segment                  int  // how many variables occur as separate words before the flag
 	frozen                   tree.Reason
 }
 
-// share joins each flag of a script to the spelling of its repeats.
+// linkQuoting gives all the occurrences of each flag in a script the same quotingStyle.
 func (l *List) share(words []word) {
 	spellings, segment, next := map[string]*spelling{}, 0, 0
 	for _, arg := range l.Args {
@@ -121,7 +122,7 @@ func (l *List) share(words []word) {
 		}
 		holder, _ := parts.holder()
 		parts.spelling.add(holder, arg.Value)
-		// '$A' and "$A" read alike, and are not the same.
+		// '$A' and "$A" have the same text, but different meanings.
 		if s := parts.spelling; arg.Opaque || s.expanded && s.protected {
 			s.frozen = oddlyQuoted
 		}
@@ -144,7 +145,7 @@ func (s *spelling) add(w word, value string) {
 	}
 }
 
-// spell returns a value as shell, if that can be done without changing what its variables come to.
+// quote returns a value as a shell word. It returns false if that would change how its variables are expanded.
 func (s *spelling) spell(value string) (string, bool) {
 	switch {
 	case inert.MatchString(value):
@@ -159,10 +160,10 @@ func (s *spelling) spell(value string) (string, bool) {
 	return value, true
 }
 
-// quoteWord returns a text as one word that a shell leaves as it is.
+// quoteWord returns a text as a single word that a shell reads literally.
 func quoteWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
-// holder returns the word that the value is in, and where in its text the value starts.
+// valueWord returns the word that contains the value, and the offset of the value in its text.
 func (f *flagWords) holder() (w word, from int) {
 	if f.value != nil {
 		return *f.value, 0
@@ -190,7 +191,7 @@ func (f *flagWords) scriptValuePlace() (*tree.Node, int) {
 func (f *flagWords) setScriptValue(value string) []tree.Edit {
 	w, from := f.holder()
 	spelt, possible := f.spelling.spell(value)
-	if from < len(w.text) && value != "" { // in the place of the old value, inside the quotes that it has
+	if from < len(w.text) && value != "" { // replace the old value inside its existing quotes
 		span, whole := w.parsed.Locate(from, len(w.text))
 		enclosed := w.parsed.Verbatim && w.quote() != "" && span.End == w.end-1 && !strings.ContainsAny(value, "'\"\\`!") &&
 			(!tree.HasPlaceholder(value) && !strings.Contains(value, "$") || w.quote() == `"` && strings.HasPrefix(spelt, `"`))
@@ -205,7 +206,7 @@ func (f *flagWords) setScriptValue(value string) []tree.Edit {
 		return f.edit(shell.Span{Start: w.start, End: w.end}, spelt, possible)
 	}
 	name, whole := w.parsed.Locate(0, f.nameEnd)
-	opened := w.node.Text()[w.start:max(w.start, name.Start)] // a quote around the name
+	opened := w.node.Text()[w.start:max(w.start, name.Start)] // the opening quote, if the name is quoted
 	return f.edit(shell.Span{Start: name.End, End: w.end}, opened+"="+spelt, possible && whole && (opened == "" || opened == `"` || opened == "'"))
 }
 

@@ -9,7 +9,7 @@ import (
 const shownRunes = 80
 
 // Show quotes the value of a flag or field for a message. Messages end up in logs and, under kpt, in Git, so a value
-// that may be a secret is not shown, and a long one is cut.
+// that may be a secret is not shown, and a long one is truncated.
 func Show(name, value string) string {
 	if redact.Value(name, value) {
 		return "(a value that is not shown)"
@@ -17,8 +17,8 @@ func Show(name, value string) string {
 	return Quote(value)
 }
 
-// Quote quotes a name from the user's files for a message, and cuts a long one. Secrets are masked before the cut,
-// which could make them unrecognizable.
+// Quote quotes a name from the user's files for a message, and truncates a long one. Secrets are masked first, because
+// truncation could make them unrecognizable.
 func Quote(text string) string {
 	runes := 0
 	for i := range text {

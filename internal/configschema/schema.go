@@ -1,5 +1,5 @@
-// Package configschema checks a YAML node against the function config's JSON schema. General validators tell neither
-// the line of a mistake nor the keys that would have been right, and those are what a user needs.
+// Package configschema checks a YAML node against the function config's JSON schema. Unlike general-purpose validators,
+// it reports the line of a mistake and the keys that are valid there.
 package configschema
 
 import (
@@ -17,7 +17,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// Schema is the part of JSON Schema that the config uses. An object with properties takes no others.
+// Schema is the subset of JSON Schema that the config uses. An object with properties accepts no other keys.
 type Schema struct {
 	Type       typeName           `json:"type"`
 	Properties map[string]*Schema `json:"properties"`
@@ -27,7 +27,8 @@ type Schema struct {
 	Examples   []string           `json:"examples"`
 }
 
-// typeName is a schema's type. Of ["object", "null"] it is the first, since Conform takes null for any type.
+// typeName is a schema's type. For a list such as ["object", "null"], it is the first element, because Conform accepts
+// null for any type.
 type typeName string
 
 func (t *typeName) UnmarshalJSON(text []byte) error {
@@ -45,7 +46,7 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-// Errorf returns a mistake at a node.
+// Errorf returns an Error at the line of a node.
 func Errorf(at *tree.Node, format string, values ...any) *Error {
 	return &Error{Line: at.Origin(-1).Node.Line, Message: fmt.Sprintf(format, values...)}
 }
@@ -53,8 +54,8 @@ func Errorf(at *tree.Node, format string, values ...any) *Error {
 // Keys returns the names of an object's properties, sorted.
 func (s *Schema) Keys() []string { return slices.Sorted(maps.Keys(s.Properties)) }
 
-// Conform checks a node, and returns it ready to be decoded: without aliases, and with a null object made empty,
-// since a key with nothing after it is how a rule is selected.
+// Conform validates a node, and returns a copy that is ready to be decoded. Aliases are resolved, and a null object
+// becomes an empty one, because a key without a value is how a rule is selected.
 func (s *Schema) Conform(node *tree.Node) (*yaml.Node, error) {
 	switch s.Type {
 	case "object":
@@ -103,7 +104,7 @@ func (s *Schema) object(node *tree.Node) (*yaml.Node, error) {
 		return nil, Errorf(node, "%s must be a map, not %s; its keys are %s", name, node.Type(), strings.Join(s.Keys(), ", "))
 	}
 	result := tree.NewMap()
-	if s.Properties == nil { // metadata, which is the host's
+	if s.Properties == nil { // metadata, which belongs to kustomize or kpt
 		return result, nil
 	}
 	seen := map[string]bool{}
@@ -118,7 +119,7 @@ func (s *Schema) object(node *tree.Node) (*yaml.Node, error) {
 			return nil, Errorf(entry.Key(), "%s is written twice", entry.Path())
 		}
 		seen[entry.Name()] = true
-		if entry.Unset() && (property.Type != "object" || entry.Name() == "rules") { // as good as omitted
+		if entry.Unset() && (property.Type != "object" || entry.Name() == "rules") { // the same as omitting the key
 			continue
 		}
 		value, err := property.Conform(entry)

@@ -10,15 +10,15 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// IsArguments reports whether a key holds an argument list.
+// IsArguments reports whether a key is that of an argument list.
 func IsArguments(key string) bool { return key == "extraArgs" || key == "kubeletExtraArgs" }
 
-// IsHeader reports whether a key of a patch selects a document, and sets nothing in it.
+// IsHeader reports whether a top-level key of a patch only selects the document, and does not set anything in it.
 func IsHeader(key string) bool {
 	return strings.EqualFold(key, "kind") || strings.EqualFold(key, "apiVersion") || key == "metadata"
 }
 
-// Merge returns what the patches say when taken together, whether or not kind applies them.
+// Merge returns the combined content of the patches, whether or not kind would apply them.
 func Merge(patches ...*locate.KindPatch) *Value {
 	document := over(nil)
 	for _, patch := range patches {
@@ -27,13 +27,13 @@ func Merge(patches ...*locate.KindPatch) *Value {
 	return document
 }
 
-// over returns a map that starts as under, and can be changed without changing that.
+// overlayOn returns a map that initially has the contents of base. Changing it does not change base.
 func over(under *Value) *Value { return &Value{form: mapping, under: under} }
 
-// writer applies one patch.
+// patcher applies one patch.
 type writer struct {
-	patch *locate.KindPatch // nil for what kind itself writes
-	api   string            // of the document; "" if unknown
+	patch *locate.KindPatch // nil for values that do not come from a kind patch
+	api   string            // the document's API version; "" if unknown
 }
 
 func (w writer) apply(document *Value) {
@@ -67,7 +67,7 @@ func (w writer) write(target *Value, key string, node *tree.Node) {
 		w.merge(w.enter(target, key, node), node, false)
 	case node.Unset():
 		w.put(target, key, node, deleted)
-	case key == "nodeRegistration": // a placeholder, which may hold any flag
+	case key == "nodeRegistration": // a placeholder here may contain any flag
 		w.put(target, key, node, opaque)
 	default:
 		w.put(target, key, node, leaf)
@@ -78,7 +78,7 @@ func (w writer) writeArguments(target *Value, key string, node *tree.Node) {
 	list := args.Read(node, "")
 	byName := w.api == "v1beta4" && w.patch != nil && !w.patch.JSON
 	switch {
-	case byName && (node.Unset() || list.Shape == args.Map && w.patch.APIVersion != ""): // kind drops these
+	case byName && (node.Unset() || list.Shape == args.Map && w.patch.APIVersion != ""): // kind ignores these (pkg/internal/patch/kubeadm_merge.go)
 	case node.Unset():
 		w.put(target, key, node, deleted)
 	case list.Shape == args.None || len(list.Malformed) > 0 || slices.ContainsFunc(list.Args, func(a *args.Arg) bool { return a.Opaque }),
@@ -98,11 +98,11 @@ func (w writer) writeArgument(arguments *Value, arg *args.Arg) {
 	arguments.own[arg.Flag].args = []*args.Arg{arg}
 }
 
-// enter returns the map under key, ready to be changed.
+// enter returns the map under key, in a form that can be modified.
 func (w writer) enter(target *Value, key string, node *tree.Node) *Value {
 	old := target.Get(key)
 	if old.Opaque() {
-		return over(nil) // whatever is merged into it, it stays unknown
+		return over(nil) // the value stays unknown, whatever is merged into it
 	}
 	if old.IsMap() && target.own[key] == old {
 		return old
@@ -130,7 +130,7 @@ func (w writer) put(target *Value, key string, node *tree.Node, form form) *Valu
 	return value
 }
 
-// alternativeTo reports whether the two patches are pinned to different versions, so that only one of them applies.
+// alternativeTo reports whether the two patches specify different apiVersions, so that only one of them applies.
 func (w writer) alternativeTo(other *locate.KindPatch) bool {
 	return other != nil && w.patch != nil && other.APIVersion != "" && w.patch.APIVersion != "" && other.APIVersion != w.patch.APIVersion
 }
@@ -171,7 +171,7 @@ func (w writer) operate(document *Value, operation locate.Operation) {
 	}
 }
 
-// replace drops what is at keys, and returns the map that held it.
+// replace overwrites the value at keys with one of the given form, and returns the map that contains it.
 func (w writer) replace(document *Value, keys []string, at *tree.Node, form form) *Value {
 	if len(keys) == 0 || document.Opaque() {
 		document.form, document.Node, document.From = opaque, at, w.patch

@@ -6,7 +6,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/args"
 )
 
-// Covers reports whether all that want says already holds in v.
+// Covers reports whether v already has every setting in want.
 func (v *Value) Covers(want *Value) bool {
 	switch {
 	case want == nil:
@@ -26,8 +26,9 @@ func (v *Value) Covers(want *Value) bool {
 	return v.fingerprint() == want.fingerprint()
 }
 
-// coversEntry is Covers with two exceptions. An empty list of taints differs from none, since it takes a control
-// plane's own away. And a flag to which we may have added labels or taints still covers what it was.
+// coversEntry is like Covers, with two exceptions. An empty list of taints differs from a missing one, because it
+// removes the control-plane taint. And a flag of labels or taints covers any subset of its elements, because a fix may
+// have added to it.
 func (v *Value) coversEntry(key string, want *Value) bool {
 	if key == "taints" && want.Set() && !v.Set() {
 		return false
@@ -44,7 +45,7 @@ func (v *Value) coversEntry(key string, want *Value) bool {
 	return !slices.ContainsFunc(args.Elements(want.Node.Text()), func(element string) bool { return !v.parts[element] })
 }
 
-// Contradicts reports whether both say something of one place, and not the same.
+// Contradicts reports whether the two values set the same field differently.
 func (v *Value) Contradicts(other *Value) bool {
 	switch {
 	case v == nil || other == nil:

@@ -1,10 +1,11 @@
 package effective
 
-// Doubt is why a value is unknown. The zero value is no doubt.
+// Doubt is the reason why a value is unknown. The zero value means that there is no such reason.
 type Doubt struct {
 	// Cause names what may set or change the value, such as "a patch of its ClusterClass".
 	Cause string
-	// Likely is set when it probably does, so that a finding which assumes otherwise is not worth a warning.
+	// Likely is set if the cause probably does set the value. A finding that assumes otherwise is then dropped, instead
+	// of being reported as a warning.
 	Likely bool
 }
 
@@ -14,7 +15,7 @@ var (
 	ClassPatches = Doubt{Cause: "a patch of its ClusterClass"}
 )
 
-// Or returns the stronger of two doubts.
+// Or returns the stronger of two doubts: a Likely one, or else the first that is set.
 func (d Doubt) Or(other Doubt) Doubt {
 	if d.Cause == "" || other.Likely && !d.Likely {
 		return other
@@ -22,5 +23,5 @@ func (d Doubt) Or(other Doubt) Doubt {
 	return d
 }
 
-// Unlikely returns the doubt as one under which a finding is still worth a warning.
+// Unlikely returns the doubt without Likely, so that a finding is still reported as a warning.
 func (d Doubt) Unlikely() Doubt { return Doubt{Cause: d.Cause} }

@@ -15,8 +15,8 @@ var (
 	knownCapitals = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(TLS|MNT|UMOUNT|HTTPS?|NO)_`) })
 )
 
-// FillIn returns the doubt about an invalid text that a person or a script may yet replace, such as <token> or
-// POD_CIDR. Such conventions are too loose to count as placeholders in a valid text.
+// FillIn returns a doubt if an invalid value looks like something that a person or a script will replace later, such as
+// <token> or POD_CIDR. These conventions are too vague to count as placeholders in a valid value.
 func FillIn(text string) Doubt {
 	switch {
 	case markedFillIn().MatchString(text):

@@ -8,12 +8,12 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/k8s"
 )
 
-// Flags is what the user gives one component. It lacks the flags that kubeadm and kind add by themselves.
+// Flags contains the flags that the user passes to one component, without those that kubeadm and kind add themselves.
 type Flags struct {
 	Component k8s.Component
-	// Args are in order, with repeats, and without those whose value is null.
+	// Args are in order, and include repeats. Arguments whose value is null are left out.
 	Args []*args.Arg
-	// Doubt is why a flag that is not among them may be given after all.
+	// Doubt is the reason why the component may get a flag that is not in Args.
 	Doubt Doubt
 
 	byName map[string][]*args.Arg
@@ -21,7 +21,7 @@ type Flags struct {
 
 // FlagValue is what a component gets for one flag.
 type FlagValue struct {
-	Args  []*args.Arg // its occurrences; none if the flag is not given
+	Args  []*args.Arg // the flag's occurrences; empty if it is not set
 	doubt Doubt
 }
 
@@ -99,10 +99,10 @@ func (v FlagValue) Last() *args.Arg {
 	return v.Args[len(v.Args)-1]
 }
 
-// Known reports whether the flag is given, and every occurrence has a literal value.
+// Known reports whether the flag is set, and every occurrence has a literal value.
 func (v FlagValue) Known() bool { return len(v.Args) > 0 && v.Doubt() == Doubt{} }
 
-// Absent reports whether it is certain that the user does not give the flag.
+// Absent reports whether it is certain that the user does not set the flag.
 func (v FlagValue) Absent() bool { return len(v.Args) == 0 && v.doubt == Doubt{} }
 
 // Doubt returns why the flag is neither Known nor Absent.

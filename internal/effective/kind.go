@@ -17,8 +17,8 @@ const (
 	TaintsFlag = "register-with-taints"
 )
 
-// KindFiles is the kubeadm files of one cluster. A document is worked out once, when it is first asked for, and the
-// cluster's patches are shared by all nodes.
+// KindFiles computes the kubeadm config files of a kind cluster's nodes. Each document is computed on first use, and
+// all nodes share the result of the cluster-level patches.
 type KindFiles struct {
 	cluster   *locate.KindCluster
 	first     *locate.KindNode
@@ -28,7 +28,7 @@ type KindFiles struct {
 }
 
 type documentKey struct {
-	level     *locate.KindNode // nil for the cluster's
+	level     *locate.KindNode // nil for the cluster level
 	kind, api string
 	alone     bool
 }
@@ -44,11 +44,11 @@ func NewKindFiles(cluster *locate.KindCluster) *KindFiles {
 	return files
 }
 
-// First returns the node that runs kubeadm init, or nil where a placeholder hides it.
+// First returns the node that runs kubeadm init, or nil if a placeholder makes that unknown.
 func (f *KindFiles) First() *locate.KindNode { return f.first }
 
-// Document returns the document of that kind in a node's file. Where the node's version is unknown, patches for any
-// version count. Of what kind itself writes, it holds only the KubeletConfiguration.
+// Document returns the document of that kind in a node's kubeadm config. If the node's version is unknown, patches for
+// every version apply. kind's own generated values are included only for the KubeletConfiguration.
 func (f *KindFiles) Document(node *locate.KindNode, kind string) *Value {
 	api := locate.KindAPI(node.Version)
 	shared := f.once(documentKey{kind: kind, api: api}, node, func() *Value {
@@ -63,8 +63,8 @@ func (f *KindFiles) Document(node *locate.KindNode, kind string) *Value {
 	return f.once(documentKey{level: node, kind: kind, api: api}, node, func() *Value { return shared })
 }
 
-// Beside returns what the patches that stand beside this one, on its node or on the cluster, say in a node's
-// document of that kind.
+// Beside returns the node's document of that kind as set only by the patches in the same list as this one, which is
+// either the node's list or the cluster's.
 func (f *KindFiles) Beside(patch *locate.KindPatch, node *locate.KindNode, kind string) *Value {
 	key := documentKey{level: patch.Owner, kind: kind, api: locate.KindAPI(node.Version), alone: true}
 	return f.once(key, node, func() *Value { return nil })
@@ -102,7 +102,8 @@ func (f *KindFiles) Inherited() *Value {
 	return f.Document(f.first, locate.KubeletConfiguration)
 }
 
-// kubeletDefaults is what kind writes, and what kubeadm init adds to that.
+// kubeletDefaults is the KubeletConfiguration that kind generates (pkg/cluster/internal/kubeadm/config.go), with the
+// defaults that kubeadm init adds.
 const kubeletDefaults = `
 cgroupDriver: %s
 cgroupRoot: /kubelet

@@ -1,5 +1,5 @@
-// Package effective models what a node gets: its role, version, kubeadm documents, flags, files and commands, after
-// all patches. Each value is known, absent or unknown, and remembers where it was written.
+// Package effective models what a node gets: its role, version, kubeadm documents, flags, files and commands, after all
+// patches. Each value is known, absent or unknown, and records where it was written.
 package effective
 
 import (
@@ -22,42 +22,48 @@ const (
 	NoProvisioner // the user runs a component from a manifest of their own
 )
 
-// Node is what one node gets, or each of several that get the same.
+// Node is the configuration of one node, or of several identical nodes.
 type Node struct {
 	Provisioner Provisioner
 	Role        locate.Role
 	locate.Versions
-	// Inits is set on a node that runs kubeadm init, and Joins on one that runs kubeadm join. Neither is where that is unknown.
+	// Inits is set on a node that runs kubeadm init, and Joins on one that runs kubeadm join. Neither is set if that is
+	// unknown.
 	Inits, Joins bool
-	// KubeadmAPI is the API version of its kubeadm documents, such as "v1beta4"; "" where a provisioner chooses it.
+	// KubeadmAPI is the API version of the node's kubeadm documents, such as "v1beta4". It is "" if the provisioner
+	// chooses the version.
 	KubeadmAPI string
 
 	// Object is the resource that configures it.
 	Object *tree.Node
-	// Its documents. Cluster is set only on a control plane. Init and Join may both be set: Startup is the one that it reads.
+	// These are the node's documents. Cluster is set only on a control plane node. Init and Join may both be set;
+	// Startup returns the one that the node reads.
 	Cluster, Init, Join, Kubelet, KubeProxy *Value
-	// PodSubnet and ServiceSubnet are comma-separated, from its documents, kind's networking or the Cluster; or "".
+	// PodSubnet and ServiceSubnet are comma-separated lists, or "" if unknown. They come from the node's documents,
+	// from kind's networking, or from the Cluster.
 	PodSubnet, ServiceSubnet string
-	// Bootstrap is its files and commands. Only Cluster API gives any.
+	// Bootstrap contains the node's files and commands. It is set only for Cluster API.
 	Bootstrap *locate.Bootstrap
-	// KindNode is set under kind. Labels, FeatureGates and RuntimeConfig are the maps from which kind makes flags.
+	// KindNode is set for a kind node. Labels, FeatureGates and RuntimeConfig are the maps that kind turns into flags.
 	KindNode                            *locate.KindNode
 	Labels, FeatureGates, RuntimeConfig *tree.Node
 	// Container is set for a component that the user runs from a manifest.
 	Container *locate.ExtraArgs
 
-	// Incomplete is why the node may get more than is shown. Its Values take that into account.
+	// Incomplete is the reason why the node may get settings that are not in the input. The node's Values already take
+	// it into account.
 	Incomplete Doubt
-	// Fragment is set when all this is a patch of something that is not shown, so that a deletion uncovers that.
+	// Fragment is set if the configuration is a patch of a base that is not known. Deleting a value from it makes the
+	// base's value apply.
 	Fragment bool
 
 	patchesDirectory bool
 	podPatches       []*locate.KubeadmPatch
-	oldest           k8s.Version // among the nodes of its kind cluster
+	oldest           k8s.Version // the lowest version among the nodes of its kind cluster
 	flags            map[k8s.Component]*Flags
 }
 
-// Complete reports whether the node gets nothing but what is shown.
+// Complete reports whether the input shows the node's whole configuration.
 func (n *Node) Complete() bool { return n.Incomplete == Doubt{} }
 
 // Startup returns the InitConfiguration or JoinConfiguration that the node reads.
@@ -68,8 +74,8 @@ func (n *Node) Startup() *Value {
 	return n.Join
 }
 
-// VersionsAt returns the versions by which to judge a value. Its OwnVersion is the lowest among the nodes that may
-// get that value too, which a fix must not harm.
+// VersionsAt returns the versions against which to check the value at a place. OwnVersion is the lowest version among
+// all the nodes that may get that value, because a fix must not break any of them.
 func (n *Node) VersionsAt(at *tree.Node) locate.Versions {
 	if n.KindNode == nil || !n.Inits && at.Within(n.KindNode.Node) {
 		return n.Versions
@@ -82,7 +88,7 @@ func StaticPods() []k8s.Component {
 	return []k8s.Component{k8s.APIServer, k8s.ControllerManager, k8s.Scheduler, k8s.Etcd}
 }
 
-// Components returns every component that a node can give flags.
+// Components returns every component whose flags a node can set.
 func Components() []k8s.Component { return append(StaticPods(), k8s.Kubelet, k8s.Proxy) }
 
 var sections = map[k8s.Component][]string{
@@ -97,8 +103,8 @@ func (n *Node) Section(component k8s.Component) *Value {
 	return n.Cluster.Get(sections[component]...)
 }
 
-// HasControlPlane reports whether kubeadm makes static pods from the node's ClusterConfiguration. It is false for
-// kubeadm's alpha APIs, which had other fields and defaults.
+// HasControlPlane reports whether kubeadm generates static pods from the node's ClusterConfiguration. It is false for
+// kubeadm's alpha APIs, which had different fields and defaults.
 func (n *Node) HasControlPlane() bool {
 	return n.Cluster.Set() && !strings.HasPrefix(n.KubeadmAPI, "v1alpha")
 }

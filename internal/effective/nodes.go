@@ -11,7 +11,8 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// Nodes returns the nodes that a resource configures. This is the one place that knows the kinds of source apart.
+// Nodes returns the nodes that a resource configures. It is the only place that distinguishes between the kinds of
+// source.
 func Nodes(resource *locate.Resource) []*Node {
 	var nodes []*Node
 	for _, config := range resource.Configs {
@@ -49,10 +50,11 @@ func newNode(c *locate.Config, provisioner Provisioner) *Node {
 
 func (n *Node) document(root *tree.Node) *Value { return Written(root).inDoubt(n.Incomplete) }
 
-// fromCluster stands for the documents that kubeadm join downloads, or that the node's other files may contain.
+// fromCluster represents a document that is not in the input, because kubeadm join downloads it or it may be in another
+// file.
 var fromCluster = (*Value)(nil).inDoubt(Doubt{Cause: "the cluster's configuration", Likely: true})
 
-// kubeadmNode returns the node that reads one document of a kubeadm file, along with the others there.
+// kubeadmNode returns the node that reads this document and the other documents in the same kubeadm file.
 func kubeadmNode(c *locate.Config) *Node {
 	n := newNode(c, Kubeadm)
 	section := func(own *tree.Node, kind string) *Value { return n.document(cmp.Or(own, c.Others[kind])) }
@@ -70,11 +72,11 @@ func kubeadmNode(c *locate.Config) *Node {
 		_, n.KubeadmAPI, _ = strings.Cut(cmp.Or(c.Init, cluster, c.Others[locate.InitConfiguration]).Get("apiVersion").Text(), "/")
 		n.Role, n.Cluster = locate.ControlPlane, n.document(cluster)
 		n.readSubnets()
-	} else { // a component's config file alone, whose flags are elsewhere
+	} else { // a standalone component config, whose flags are set elsewhere
 		n.Join = fromCluster
 	}
 	n.Kubelet, n.KubeProxy = section(c.Kubelet, locate.KubeletConfiguration), section(c.KubeProxy, locate.KubeProxyConfiguration)
-	if c.Others == nil { // the file describes several nodes, so what this document lacks may be in another
+	if c.Others == nil { // the file describes several nodes, so a missing document may be elsewhere in it
 		for _, value := range []**Value{&n.Cluster, &n.Init, &n.Kubelet, &n.KubeProxy} {
 			if !(*value).Set() {
 				*value = fromCluster
@@ -89,7 +91,7 @@ func (n *Node) readSubnets() {
 	n.ServiceSubnet = cmp.Or(n.Cluster.Get("networking", "serviceSubnet").Leaf().Text(), n.ServiceSubnet)
 }
 
-// clusterAPINodes returns a worker, or a control plane's first node and those that join it.
+// clusterAPINodes returns one Node for a worker. For a control plane it returns the first node and the joining nodes.
 func clusterAPINodes(c *locate.Config) []*Node {
 	var nodes []*Node
 	for _, inits := range []bool{true, false} {
@@ -140,8 +142,8 @@ func (n *Node) applyKubeadmPatches(patches []*locate.KubeadmPatch, startup *tree
 	n.Kubelet = n.Kubelet.inDoubt(doubt)
 }
 
-// kindNodes returns the nodes of a kind cluster, the newest first. Where patches are pinned to kubeadm API versions and
-// a node's is unknown, it is there once for each.
+// kindNodes returns the nodes of a kind cluster, newest version first. If patches specify kubeadm API versions and a
+// node's version is unknown, the nodes are returned once for each of those API versions.
 func kindNodes(cluster *locate.KindCluster) []*Node {
 	var apis []string
 	unknownVersion, patchesDirectory := false, false
@@ -177,7 +179,8 @@ func kindNodes(cluster *locate.KindCluster) []*Node {
 	return nodes
 }
 
-// node returns what one node gets. The cluster-wide documents are the first node's, which kubeadm init uploads.
+// node returns the configuration of one node. The cluster-wide documents are those of the first node, which kubeadm
+// init uploads.
 func (f *KindFiles) node(entry *locate.KindNode) *Node {
 	cluster, first := f.cluster, cmp.Or(f.first, entry)
 	n := &Node{

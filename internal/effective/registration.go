@@ -13,11 +13,11 @@ import (
 // Registration is the nodeRegistration that kubeadm reads on one node.
 type Registration struct {
 	*Value
-	Kind string // of the document that holds it
+	Kind string // the kind of the document that contains it
 	node *locate.KindNode
 }
 
-// Registration returns a node's registration. The node must be known to be the first, or to join.
+// Registration returns a node's nodeRegistration. Either First or Joins must be set on the node.
 func (f *KindFiles) Registration(node *locate.KindNode) Registration {
 	kind := RegistrationKind(node)
 	return Registration{f.Document(node, kind).Get("nodeRegistration"), kind, node}
@@ -31,10 +31,11 @@ func RegistrationKind(node *locate.KindNode) string {
 	return locate.JoinConfiguration
 }
 
-// Flag returns what patches make of a kubelet flag.
+// Flag returns the value of a kubelet flag after all patches.
 func (r Registration) Flag(name string) *Value { return r.Get("kubeletExtraArgs", name) }
 
-// Overruled reports whether a JSON6902 patch of the node, which kind applies last, would undo a merge patch of the flag.
+// Overruled reports whether one of the node's JSON6902 patches, which kind applies last, would override a merge patch
+// of the flag.
 func (r Registration) Overruled(name string) bool {
 	if flag := r.Flag(name); flag != nil && flag.From != nil && flag.From.JSON && flag.From.Owner != nil {
 		return true
@@ -54,10 +55,10 @@ func (r Registration) applies(patch *locate.KindPatch) bool {
 // Flag is a kubelet flag to write.
 type Flag struct{ Name, Value string }
 
-// SetFlags returns the edits that give the flags to this node alone, none of which may be Overruled. A flag that the
-// node's own patch sets is changed there. Others are written as a map of quoted values in a patch without apiVersion,
-// which every version takes: in the node's last such patch; else in spare, a merge patch of the node that the caller
-// is emptying, if there is one; else in a new patch.
+// SetFlags returns the edits that set the flags on this node only. None of the flags may be Overruled. A flag that the
+// node's own patch already sets is changed in place. The others are written as a map of quoted values in a patch
+// without apiVersion, which works for every version. They go into the node's last patch if it has that form; otherwise
+// into reusable, a merge patch of the node that the caller is emptying, if there is one; otherwise into a new patch.
 func (r Registration) SetFlags(wanted []Flag, spare *locate.KindPatch) []tree.Edit {
 	var edits []tree.Edit
 	var added []Flag

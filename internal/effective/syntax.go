@@ -14,16 +14,17 @@ const (
 var (
 	validKey   = regexp.MustCompile(`^(` + domainPattern + `(\.` + domainPattern + `)*/)?` + namePattern + `$`)
 	validValue = regexp.MustCompile(`^(` + namePattern + `)?$`)
-	expression = regexp.MustCompile(`\{\{[\w .|()-]*\}\}`) // of a template: its spaces are gone before kind reads the file
+	expression = regexp.MustCompile(`\{\{[\w .|()-]*\}\}`) // a template expression, which is replaced before kind reads the file
 )
 
-// ValidKey reports whether the kubelet takes a text as the key of a label or taint.
+// ValidKey reports whether the kubelet accepts a text as the key of a label or taint.
 func ValidKey(text string) bool { return strings.Index(text, "/") <= 253 && validKey.MatchString(text) }
 
-// ValidValue reports whether the kubelet takes a text as the value of a label or taint.
+// ValidValue reports whether the kubelet accepts a text as the value of a label or taint.
 func ValidValue(text string) bool { return validValue.MatchString(text) }
 
-// Writable reports whether a flag's value survives kubeadm-flags.env, where it stands unquoted in a quoted line.
+// Writable reports whether a flag's value can be passed through kubeadm-flags.env, where kubeadm writes it unescaped
+// inside a quoted line (cmd/kubeadm/app/phases/kubelet/flags.go).
 func Writable(value string) bool {
 	value = expression.ReplaceAllString(value, "")
 	return !strings.ContainsFunc(value, func(c rune) bool { return c <= ' ' || !strconv.IsPrint(c) || strings.ContainsRune("\"'`\\", c) })

@@ -8,25 +8,25 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// Value is a place in a document after all patches. It is Known, Absent or Unknown. A nil *Value is absent: every
+// Value is a field of a document after all patches. It is Known, Absent or Unknown. A nil *Value is absent, and every
 // method accepts it.
 type Value struct {
-	Node *tree.Node        // what was last written here: the place for a finding or an edit
+	Node *tree.Node        // where the value was last written, and so where to report or edit it
 	From *locate.KindPatch // the kind patch that wrote it, if any
 
 	form  form
-	doubt Doubt // why a field that is absent under this value may be set after all
+	doubt Doubt // why a field that is missing under this value may still be set
 
-	// A mapping is laid over another, which is shared and never changed. In it, an argument list is a mapping too,
-	// by canonical name.
+	// A merged map stores its own keys on top of base, which is shared and never changed. An argument list in it is
+	// also stored as a map, keyed by canonical flag name.
 	under *Value
 	keys  []string
 	own   map[string]*Value
-	fresh bool        // it took the place of what was there
-	args  []*args.Arg // of an entry in an argument list, or those that can be read in an opaque list
+	fresh bool        // the map replaces the previous value, instead of merging with it
+	args  []*args.Arg // the argument of a list entry, or the readable arguments of an opaque list
 
-	print string          // fingerprint, once asked
-	parts map[string]bool // of a flag's value, between its commas, once asked
+	print string          // caches fingerprint
+	parts map[string]bool // caches the comma-separated elements of a flag's value
 }
 
 type form int
@@ -35,7 +35,7 @@ const (
 	leaf    form = iota // Node is the whole value
 	mapping             // a map that patches have merged
 	deleted
-	opaque // a patch does something here whose result cannot be told
+	opaque // a patch changes the value, and the result cannot be determined
 )
 
 // Written returns the value of a node that no patch changes.
@@ -49,7 +49,7 @@ func Written(node *tree.Node) *Value {
 	return &Value{Node: node}
 }
 
-// inDoubt returns the value with the reason why what is absent in it may be set after all.
+// inDoubt returns a copy of the value that records why its missing fields may still be set.
 func (v *Value) inDoubt(doubt Doubt) *Value {
 	if doubt == (Doubt{}) {
 		return v
@@ -99,13 +99,14 @@ func (v *Value) Text() string {
 // IsMap reports whether the value is a map that patches have merged.
 func (v *Value) IsMap() bool { return v != nil && v.form == mapping }
 
-// Replaces reports whether such a map takes the place of what is under it, instead of merging with it.
+// Replaces reports whether a merged map replaces the previous value, instead of merging with it.
 func (v *Value) Replaces() bool { return v.IsMap() && v.fresh }
 
-// Opaque reports whether a patch does something here whose result cannot be told.
+// Opaque reports whether a patch changes the value in a way that cannot be determined.
 func (v *Value) Opaque() bool { return v != nil && v.form == opaque }
 
-// Leaf returns the node that is the whole value, as a scalar or a list always is; or nil.
+// Leaf returns the node that contains the whole value, or nil if no single node does. A scalar or a list always has
+// one.
 func (v *Value) Leaf() *tree.Node {
 	if v == nil || v.form != leaf {
 		return nil
@@ -135,7 +136,7 @@ func (v *Value) Get(keys ...string) *Value {
 	return v.inDoubt(doubt)
 }
 
-// Keys returns a map's keys in the order of their first mention, those of deleted values included.
+// Keys returns a map's keys in order of first appearance, including the keys of deleted values.
 func (v *Value) Keys() []string {
 	if v.IsMap() {
 		return slices.Concat(v.under.Keys(), v.keys)

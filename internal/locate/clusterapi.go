@@ -6,7 +6,7 @@ import (
 
 func (l *locator) clusterAPI(object *tree.Node, version string, kind ClusterAPIKind) {
 	c := &Config{Source: ClusterAPI, Object: object, Kind: kind.Kind, API: version, Role: kind.Role}
-	var whole bool // as the API server gets it, which for a template is before its class's patches
+	var whole bool // whether this is the complete object that the API server gets; for a template, before its class's patches
 	if topology := l.source.Topology; topology != nil {
 		c.Versions, c.PodSubnet, c.ServiceSubnet = exactly(topology.Version), topology.PodSubnet, topology.ServiceSubnet
 		c.Partial, c.InClass = topology.Incomplete, true
@@ -19,7 +19,7 @@ func (l *locator) clusterAPI(object *tree.Node, version string, kind ClusterAPIK
 	for _, key := range kind.Spec {
 		spec = l.expect(spec.Get(key), tree.Map)
 	}
-	if version != "v1beta2" { // which refuses an empty spec, where older versions require one
+	if version != "v1beta2" { // v1beta2 refuses an empty spec, but older versions require the key
 		spec.Keep()
 	}
 	l.bootstrap(c, spec)
@@ -31,18 +31,20 @@ func (l *locator) overlayMayComplete(object *tree.Node) bool {
 	return !l.source.Built && (looksLikePatch(object) || l.index.completed(identify(object)))
 }
 
-// addContext completes a config with what the other resources say of its object.
+// addContext adds what other resources say about the config's object, such as its version and subnets.
 func (l *locator) addContext(c *Config) {
 	object, id := c.Object, identify(c.Object)
 	user := l.index.user(id, l.source)
 	c.Versions, c.InClass = user.Versions, len(user.classes) > 0
 	c.Patch = l.index.isPatch(l.source) || looksLikePatch(object) && !FromKustomize(object) && !l.source.Built
 	c.Partial = user.patched || l.overlayMayComplete(object)
-	// A control plane's template is only ever used by a ClusterClass, whose patches we may not have been shown.
+	// A KubeadmControlPlaneTemplate is only used through a ClusterClass, whose patches may not be in the input.
 	if c.Kind == KubeadmControlPlaneTemplate && !c.InClass && !c.Partial && !c.Patch {
 		c.Partial, c.ClassUnseen = true, true
 	}
-	if !l.index.isPatch(l.source) || user.sameFile { // an overlay that patches the control plane may patch its base's Cluster too
+	// An overlay that patches the control plane may also patch its base's Cluster, so for a patch only a Cluster in the
+	// same file is used.
+	if !l.index.isPatch(l.source) || user.sameFile {
 		c.PodSubnet, c.ServiceSubnet = user.subnets()
 	}
 	if own := object.Get("spec", "version"); c.Kind == KubeadmControlPlane && own != nil {
@@ -50,7 +52,7 @@ func (l *locator) addContext(c *Config) {
 	}
 }
 
-// looksLikePatch reports whether an object cannot be a whole one.
+// looksLikePatch reports whether an object must be a patch, because it cannot be a complete object.
 func looksLikePatch(object *tree.Node) bool {
 	spec := object.Get("spec")
 	return object.Get("$patch") != nil || spec.Get("$patch") != nil ||
@@ -85,7 +87,7 @@ func (c *Config) roleBySections() Role {
 	return AnyRole
 }
 
-// clusterClass reads each literal patch value as if it stood in the template that it is for.
+// clusterClass reads each literal patch value as if it were written in the template that the patch targets.
 func (l *locator) clusterClass(class *tree.Node) {
 	user := l.index.user(identify(class), l.source)
 	for _, patch := range class.Get("spec", "patches").Items() {
@@ -99,7 +101,7 @@ func (l *locator) clusterClass(class *tree.Node) {
 				}
 				c := &Config{Source: ClassPatch, Object: class, Kind: name, API: version, Role: kind.Role, Partial: true, Versions: user.Versions}
 				l.bootstrap(c, document.Get(kind.Spec...))
-				if patch.Get("enabledIf") != nil { // the condition may be the very thing that keeps it from a version
+				if patch.Get("enabledIf") != nil { // the condition may exclude the versions that refuse the value
 					c.Versions = Versions{}
 				}
 				l.list(c, document, kind.Group).Patch = true

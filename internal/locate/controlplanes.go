@@ -4,7 +4,8 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/k8s"
 )
 
-// nearby is a fact about a name that counts only within one file or folder, and only if all that is said there agrees.
+// localFacts stores a value for each resource name. A value is visible only in the same file or directory, and only if
+// all the values recorded there agree.
 type nearby[T comparable] map[scopedID]T
 
 func (n nearby[T]) set(id ID, file string, value T) {
@@ -29,7 +30,8 @@ func (n nearby[T]) get(id ID, file string) (value T) {
 	return value
 }
 
-// ControlPlaneVersion returns the version of a Cluster's KubeadmControlPlane, if both are in that file or its folder.
+// ControlPlaneVersion returns the version of a Cluster's KubeadmControlPlane, if both are in the given file or its
+// directory.
 func (x *Index) ControlPlaneVersion(namespace, cluster, file string) k8s.Version {
 	return x.planeVersions.get(x.planes.get(ID{"Cluster", namespace, cluster}, file), file)
 }

@@ -9,24 +9,24 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// Document is a document that a program reads against a schema, or a patch of one.
+// Document is a document that some program validates against a schema, or a patch of such a document.
 type Document struct {
-	// Root is the document. For an operation of a JSON patch, it is a made-up document with the value at its path.
-	// It is the string that contains the document if Err is set.
+	// Root is the document. For a JSON patch operation, it is a synthetic document that has the value at the
+	// operation's path. If Err is set, it is the string that contains the document.
 	Root *tree.Node
-	// Group, API and Kind are as written, so they may be misspelt or "". For a patch they are its target's, and API is
-	// "" in a kind patch that applies to every version.
+	// Group, API and Kind are as written, so they may be misspelled or "". For a patch they are those of its target.
+	// API is "" in a kind patch that applies to every version.
 	Group, API, Kind string
-	// Source is 0 for a document that is neither kubeadm's nor one of Cluster API's kubeadm kinds, and stands alone.
+	// Source is 0 for a standalone document that is neither a kubeadm document nor one of Cluster API's kubeadm kinds.
 	Source SourceKind
-	// Config is set if the document is one, and then tells more, such as the kind nodes that it reaches.
+	// Config is set if the document is also a Config. It has more details, such as the kind nodes that it applies to.
 	Config *Config
 	// FilePath is the path on the node, for a document in the content of a spec's files.
 	FilePath string
 	Versions
-	// Patch and Partial are as for a Config.
+	// Patch and Partial mean the same as in Config.
 	Patch, Partial bool
-	// Err is why the content of a file, which names a known kind, is not YAML.
+	// Err is set if a file's content declares a known kind but is not valid YAML.
 	Err error
 }
 
@@ -35,7 +35,7 @@ var configurationKinds = map[string][]string{
 	Group:                         {ClusterConfiguration, InitConfiguration, JoinConfiguration, "ResetConfiguration", "UpgradeConfiguration"},
 	kubeletGroup:                  {KubeletConfiguration, "CredentialProviderConfig"},
 	proxyGroup:                    {KubeProxyConfiguration},
-	kindGroup:                     {}, // its Cluster has many namesakes
+	kindGroup:                     {}, // other groups also have a kind named Cluster
 	coreGroup:                     {"ClusterClass"},
 	bootstrapGroup:                {KubeadmConfig, KubeadmConfigTemplate},
 	planeGroup:                    {KubeadmControlPlane, KubeadmControlPlaneTemplate},
@@ -80,7 +80,7 @@ func inAnyCase(holder *tree.Node, key string) *tree.Node {
 	return nil
 }
 
-// list adds a config's document to the resource.
+// list adds a config's document to the resource's Documents.
 func (l *locator) list(c *Config, root *tree.Node, group string) *Document {
 	document := &Document{
 		Root: root, Group: group, API: c.API, Kind: c.Kind, Source: c.Source, Config: c,
@@ -90,7 +90,7 @@ func (l *locator) list(c *Config, root *tree.Node, group string) *Document {
 	return document
 }
 
-// listOther adds a document that is no Config.
+// listOther adds a document that is not a Config to the resource's Documents.
 func (l *locator) listOther(root *tree.Node) *Document {
 	group, version, kind := typeOf(root)
 	patch := l.index.isPatch(l.source)

@@ -14,7 +14,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// KubeadmPatch is one document of a file that kubeadm applies if patches.directory names its folder.
+// KubeadmPatch is one document of a patch file, which kubeadm applies if the file is in patches.directory.
 type KubeadmPatch struct {
 	File      File
 	Component k8s.Component
@@ -22,7 +22,7 @@ type KubeadmPatch struct {
 	// cannot be read.
 	Node       *tree.Node
 	Operations []Operation
-	// Args are the arguments that it gives a static pod. If ReplacesArgs is set, they take the place of all others.
+	// Args are the arguments that the patch gives a static pod. If ReplacesArgs is set, they replace all the others.
 	Args         []*args.Arg
 	ReplacesArgs bool
 }
@@ -35,7 +35,7 @@ func IsPatchFileName(name string) bool {
 	return patchFileName.MatchString(strings.Replace(name, "corednsdeployment", "etcd", 1))
 }
 
-// Text returns the content of the file, decoded, or false if that is not in the spec or is compressed.
+// Text returns the decoded content of the file. It returns false if the content is compressed or is not in the spec.
 func (f File) Text() (string, bool) {
 	content := f.Node.Get("content")
 	switch f.Node.Get("encoding").Text() {
@@ -81,7 +81,7 @@ func (l *locator) files(c *Config) {
 
 var kindLine = regexp.MustCompile(`(?m)^apiVersion:[ "']*([\w.-]+)/`)
 
-// namesConfiguration reports whether a text that may not parse is meant to be one of the known documents.
+// namesConfiguration reports whether a text, which may not be valid YAML, has the apiVersion of a known document.
 func namesConfiguration(text string) bool {
 	match := kindLine.FindStringSubmatch(text)
 	return match != nil && configurationKinds[match[1]] != nil
@@ -106,7 +106,7 @@ func (l *locator) fileDocuments(file File, text string, mustParse bool) (roots [
 	return roots
 }
 
-// inherit makes the config of a document in a file's content part of the spec that writes the file.
+// inherit gives a config that was found in a file's content the versions and subnets of the spec that writes the file.
 func (c *Config) inherit(spec *Config) {
 	if c.Source == Pod {
 		return
@@ -123,7 +123,7 @@ func (c *Config) readsPatchesFrom(folder string) bool {
 	return ReadsPatchesFrom(c.Init, folder) || ReadsPatchesFrom(c.Join, folder)
 }
 
-// ReadsPatchesFrom reports whether an InitConfiguration or a JoinConfiguration names the folder in patches.directory.
+// ReadsPatchesFrom reports whether an InitConfiguration or a JoinConfiguration has this patches.directory.
 func ReadsPatchesFrom(section *tree.Node, folder string) bool {
 	return hasPatchesDirectory(section) && path.Clean(section.Get("patches", "directory").Text()) == path.Clean(folder)
 }
@@ -158,7 +158,7 @@ func (l *locator) kubeadmPatch(c *Config, file File, roots []*tree.Node, target 
 	}
 }
 
-// readArgs finds a container's whole command in a merge patch, or the words that a JSON patch appends to it.
+// readArgs reads the container's whole command from a merge patch, or the words that a JSON patch appends to it.
 func (p *KubeadmPatch) readArgs() {
 	read := func(container *tree.Node) {
 		if list := args.ReadArgv(container, string(p.Component)); list != nil && list.Component == p.Component {

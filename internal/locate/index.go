@@ -11,8 +11,8 @@ import (
 // AddedBy is the annotation on a resource that a rule added. Its value is the rule's name.
 const AddedBy = "kubeadmend.dev/added-by"
 
-// Index is what the resources of an input say about each other. Add every resource, in any order and from any
-// goroutine, before the first Locate.
+// Index records how the resources of an input relate to each other. Add every resource, in any order and from any
+// goroutine, before the first call to Locate.
 type Index struct {
 	judgeAs k8s.Version
 
@@ -23,13 +23,13 @@ type Index struct {
 	underSelectors bool
 	files          map[string]kubeadmFile // by Source.File
 	patchFiles     map[string]bool        // by Source.File
-	targets        map[ID]bool            // objects that a patch completes; no name stands for any
+	targets        map[ID]bool            // objects that a patch adds to; an empty name matches any object of the kind
 	extended       map[string]bool        // the paths of argument lists that a JSON patch adds to
 	apiVersions    map[string]string      // by group/kind
 	added          map[[2]string]bool     // by kind and rule
 }
 
-// ID names a resource.
+// ID identifies a resource.
 type ID struct{ Kind, Namespace, Name string }
 
 func identify(object *tree.Node) ID {
@@ -37,7 +37,7 @@ func identify(object *tree.Node) ID {
 	return ID{object.Get("kind").Text(), metadata.Get("namespace").Text(), metadata.Get("name").Text()}
 }
 
-// kubeadmFile is what the documents in one kubeadm file say of each other.
+// kubeadmFile records what the documents of one kubeadm file need to know about each other.
 type kubeadmFile struct {
 	Versions
 	patchesDirectory bool
@@ -64,7 +64,7 @@ func (f *kubeadmFile) add(document *tree.Node, kind string, line int) {
 	}
 }
 
-// others returns the documents of other kinds.
+// others returns the file's documents, except the one of the given kind.
 func (f kubeadmFile) others(kind string) map[string]*tree.Node {
 	if f.mixed {
 		return nil
@@ -78,7 +78,7 @@ func (f kubeadmFile) others(kind string) map[string]*tree.Node {
 	return others
 }
 
-// NewIndex returns an empty index. A known judgeAs replaces the versions in the manifests.
+// NewIndex returns an empty index. If versionOverride is known, it replaces the versions in the manifests.
 func NewIndex(judgeAs k8s.Version) *Index {
 	return &Index{
 		judgeAs: judgeAs, references: references{definitions: map[scopedID]definition{}}, files: map[string]kubeadmFile{},
@@ -114,7 +114,7 @@ func (x *Index) Add(resource *tree.Node, source Source) {
 		x.addCluster(id, spec, source)
 	case group == coreGroup && kind == "ClusterClass":
 		x.addClass(id, spec, source)
-	case group == coreGroup: // a Machine, or a deployment, set or pool of them
+	case group == coreGroup: // a Machine, MachineDeployment, MachineSet or MachinePool
 		if machine := spec.Get("template", "spec"); machine != nil {
 			spec = machine
 		}
@@ -139,11 +139,11 @@ func (x *Index) judge(v Versions) Versions {
 	return v
 }
 
-// APIVersionOf returns the version in which the input holds an infrastructure provider's kind, or "".
+// APIVersionOf returns the API version that an infrastructure provider's kind has in the input, or "".
 func (x *Index) APIVersionOf(group, kind string) string { return x.apiVersions[group+"/"+kind] }
 
-// UnderSelectors reports whether kpt shows the function only a part of its package.
+// UnderSelectors reports whether kpt's selectors pass only part of the package to the function.
 func (x *Index) UnderSelectors() bool { return x.underSelectors }
 
-// HasAdded reports whether the input already holds a resource of that kind from that rule.
+// HasAdded reports whether the input already contains a resource of that kind which that rule added.
 func (x *Index) HasAdded(kind, rule string) bool { return x.added[[2]string{kind, rule}] }

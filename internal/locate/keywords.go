@@ -15,7 +15,7 @@ import (
 // within one YAML token, since spacing varies, and must have at least three characters. There is room for 64.
 var keywords = []struct {
 	words []string
-	// informs is set if other documents are judged by what such a document says, so that Index.Add must see it.
+	// indexed is set if such a document affects how other documents are checked, so that Index.Add must see it.
 	informs bool
 }{
 	// kubeadm's documents, and Cluster API's kubeadm kinds.
@@ -26,7 +26,7 @@ var keywords = []struct {
 	{[]string{"cluster.x-k8s", "ClusterClass", "MachineDeployment", "MachinePool"}, true},
 	// Kustomizations, and JSON patches to argument lists. kpt sends one without a kind, with its file name in an annotation.
 	{[]string{"kustomize.config.k8s.io/v", "kustomization", "extraArgs/"}, true},
-	// kind's Cluster. Its kind is too common a word, so its version and its own fields stand in for it.
+	// kind's Cluster. "Cluster" is too common a word, so its API version and its distinctive fields are listed instead.
 	{[]string{"kind.x", "kind.sigs", "kind.k8s", "v1alpha4", "role: control-plane", "role: worker", "extraPortMappings", "extraMounts", "disableDefaultCNI"}, false},
 	// The files that the control plane reads.
 	{[]string{
@@ -40,7 +40,7 @@ var keywords = []struct {
 // wordSet finds any of its words in one pass over a text.
 type wordSet struct {
 	words [][]byte
-	// starts has bit w of starts[i][b] set if byte i of word w is b.
+	// Bit w of starts[i][b] is set if byte i of word w is b.
 	starts [3][256]uint64
 }
 
@@ -76,13 +76,14 @@ func (s *wordSet) foundIn(text []byte) bool {
 
 var relevantWords, informingWords = newWordSet(false), newWordSet(true)
 
-// MayConcern reports whether YAML text may be relevant to Locate or to an Index, unless escapes hide its words.
+// MayConcern reports whether YAML text may be relevant to Locate or to an Index. It does not see words that are written
+// with escape sequences.
 func MayConcern(text []byte) bool { return relevantWords.foundIn(text) }
 
-// MayInform reports the same for Index.Add alone.
+// MayInform is like MayConcern, but reports only whether the text may be relevant to Index.Add.
 func MayInform(text []byte) bool { return informingWords.foundIn(text) }
 
-// declaration matches the places where a text declares one of the supported types, rather than mentions it.
+// declaration matches text that declares one of the supported types, as opposed to only mentioning it.
 var declaration = sync.OnceValue(func() *regexp.Regexp {
 	const (
 		is        = `["']?:[ \t]*["']?`
@@ -96,6 +97,6 @@ var declaration = sync.OnceValue(func() *regexp.Regexp {
 		`|\bcommand["']?:[-\s\["']+[\w/]*` + component + `|\bimage` + is + `.*/` + component + `:`)
 })
 
-// LooksOwn is narrower than MayConcern: it reports whether a text that does not parse was meant to be a supported
-// document, and so is worth a finding. A chart's template that only names etcd or kube-apiserver is not.
+// LooksOwn reports whether a text that does not parse was meant to be a supported document, and so deserves a finding.
+// It is stricter than MayConcern: a chart template that only mentions etcd or kube-apiserver does not match.
 func LooksOwn(text []byte) bool { return declaration().Match(text) }

@@ -11,9 +11,9 @@ import (
 // KindCluster is a kind config.
 type KindCluster struct {
 	Node    *tree.Node
-	Nodes   []*KindNode  // never empty: without any, kind makes one control plane
-	Patches []*KindPatch // the cluster's own, in the order that kind applies them
-	// Unread is set when a patch of the cluster's own is not in Patches, or has a placeholder for its kind.
+	Nodes   []*KindNode  // never empty: by default, kind creates one control plane node
+	Patches []*KindPatch // the cluster-level patches, in the order that kind applies them
+	// Unread is set if a cluster-level patch could not be read, or has a placeholder as its kind.
 	Unread bool
 	Versions
 
@@ -22,30 +22,30 @@ type KindCluster struct {
 
 // KindNode is one node of a kind cluster.
 type KindNode struct {
-	Node    *tree.Node // nil for the node that kind makes by default
+	Node    *tree.Node // nil for the node that kind creates by default
 	Cluster *KindCluster
 	Index   int  // in the cluster's nodes
-	Role    Role // AnyRole when a placeholder hides it
-	// First is set on the node that runs kubeadm init, and Joins on those that run kubeadm join.
-	// Where a placeholder hides which, neither is.
+	Role    Role // AnyRole if the role is a placeholder
+	// First is set on the node that runs kubeadm init, and Joins on those that run kubeadm join. Neither is set if a
+	// placeholder makes that unknown.
 	First, Joins bool
-	Patches      []*KindPatch // the node's own, in the order that kind applies them: after the cluster's
-	Unread       bool         // as for the cluster
+	Patches      []*KindPatch // the node-level patches, in order; kind applies them after the cluster's
+	Unread       bool         // like KindCluster.Unread, for the node-level patches
 	Versions
 }
 
 // KindPatch is one document of a merge patch, or one JSON6902 patch.
 type KindPatch struct {
 	Cluster *KindCluster
-	Owner   *KindNode // nil for a patch of the whole cluster
-	// Node is the document of a merge patch, which goes when removals leave it only its kind and apiVersion;
-	// or the entry of kubeadmConfigPatchesJSON6902.
+	Owner   *KindNode // nil for a cluster-level patch
+	// Node is the document of a merge patch, or the entry of kubeadmConfigPatchesJSON6902. A merge patch is removed if
+	// edits leave nothing in it but its kind and apiVersion.
 	Node *tree.Node
 	JSON bool
-	// Kind and APIVersion select what is patched. APIVersion is "" for any.
+	// Kind and APIVersion select the document to patch. An empty APIVersion matches every version.
 	Kind, APIVersion string
 	Operations       []Operation // of a JSON patch
-	Configs          []*Config   // one for a merge patch of a kind that we know; one for each operation with a value
+	Configs          []*Config   // one for a merge patch of a known kind, or one for each operation with a value
 }
 
 // Header returns the patch's kind or apiVersion. kind decodes those of a merge patch with encoding/json, which ignores
@@ -57,8 +57,8 @@ func (p *KindPatch) Header(key string) *tree.Node {
 	return inAnyCase(p.Node, key)
 }
 
-// KindAPI returns the kubeadm API version that kind writes for a node of this Kubernetes version, or "".
-// From 1.36 that assumes kind 0.32 or later.
+// KindAPI returns the kubeadm API version that kind generates for a node of this Kubernetes version, or "" if unknown
+// (pkg/cluster/internal/kubeadm/config.go). For 1.36 and later, it assumes kind 0.32 or later.
 func KindAPI(version k8s.Version) string {
 	switch {
 	case version.Minor >= 36:
@@ -71,9 +71,9 @@ func KindAPI(version k8s.Version) string {
 	return ""
 }
 
-// NodeGroups returns the nodes into whose kubeadm files kind tries to merge the patch, with one stand-in for all that
-// have the same role and kubeadm API version. A stand-in's Versions span theirs. So asking about each patch costs
-// the same however many nodes there are.
+// NodeGroups returns the nodes to whose kubeadm config kind tries to apply the patch. Nodes with the same role and
+// kubeadm API version are represented by one node, whose Versions cover them all. This keeps the cost of checking a
+// patch independent of the number of nodes.
 func (p *KindPatch) NodeGroups() []*KindNode {
 	if p.Owner != nil {
 		return []*KindNode{p.Owner}
@@ -92,8 +92,8 @@ func (k *KindCluster) addToGroup(node *KindNode) {
 	k.groups = append(k.groups, &KindNode{Cluster: k, Role: node.Role, First: node.First, Joins: node.Joins, Versions: node.Versions})
 }
 
-// KindAPIVersion returns the apiVersion of the document of that kind which kind writes under a kubeadm API version.
-// It is "" for a kind that it does not write.
+// KindAPIVersion returns the apiVersion that kind gives a document of this kind, for the kubeadm API version api. It
+// returns "" for a document that kind does not generate.
 func KindAPIVersion(kind, api string) string {
 	switch kind {
 	case ClusterConfiguration, InitConfiguration, JoinConfiguration:
@@ -106,7 +106,8 @@ func KindAPIVersion(kind, api string) string {
 	return ""
 }
 
-// Matches reports whether the patch's apiVersion is, or may be, the one that kind writes for that Kubernetes version.
+// Matches reports whether the patch's apiVersion is, or may be, the one that kind generates for that Kubernetes
+// version.
 func (p *KindPatch) Matches(version k8s.Version) bool {
 	switch {
 	case p.APIVersion == "" || tree.HasPlaceholder(p.APIVersion):
@@ -248,7 +249,7 @@ func (l *locator) addKindConfig(patch *KindPatch, document *tree.Node) {
 	patch.Configs = append(patch.Configs, c)
 }
 
-// Subnets returns the cluster's pod and service subnets, with kind's defaults.
+// Subnets returns the cluster's pod and service subnets, or kind's defaults (pkg/internal/apis/config/default.go).
 func (k *KindCluster) Subnets() (pods, services string) {
 	networking := k.Node.Get("networking")
 	switch networking.Get("ipFamily").Text() {

@@ -9,17 +9,18 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// KustomizationNames returns the names that kustomize looks for in a folder.
+// KustomizationNames returns the file names that kustomize looks for in a directory.
 func KustomizationNames() []string {
 	return []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
 }
 
-// IsKustomization reports whether a file has one of those names.
+// IsKustomization reports whether a file has one of the KustomizationNames.
 func IsKustomization(file string) bool {
 	return slices.Contains(KustomizationNames(), filepath.Base(file))
 }
 
-// FromKustomize reports whether kustomize has parsed and printed a resource. It is then no patch, though an overlay may complete it.
+// FromKustomize reports whether a resource has passed through kustomize. Such a resource is not a patch, although an
+// overlay may still add to it.
 func FromKustomize(resource *tree.Node) bool {
 	return resource.Get("metadata", "annotations", "kustomize.config.k8s.io/id") != nil
 }
@@ -46,7 +47,7 @@ func (x *Index) addKustomization(kustomization *tree.Node, source Source) {
 	}
 	for _, patch := range patches(kustomization) {
 		inline := patch.Text() + patch.Get("patch").Text()
-		if strings.Contains(inline, "op: test") { // written for the object as it stands, as our own patches are
+		if strings.Contains(inline, "op: test") { // such a patch expects the object as it is now, like those that kubeadmend emits
 			continue
 		}
 		x.addExtensions(inline)
@@ -59,14 +60,15 @@ func (x *Index) addKustomization(kustomization *tree.Node, source Source) {
 	}
 }
 
-// completingKeys are the fields whose absence from a whole object would let a rule conclude something.
+// completingKeys are the fields from whose absence rules draw conclusions. If a patch may add one, its target is
+// incomplete.
 var completingKeys = []string{"files", "format", "preKubeadmCommands", "extraVolumes", "ignition"}
 
 func completes(inline string) bool {
 	return slices.ContainsFunc(completingKeys, func(key string) bool { return strings.Contains(inline, key) })
 }
 
-// addTarget records that a merge patch is for an object.
+// addTarget records that a merge patch adds to an object.
 func (x *Index) addTarget(id ID, patch *tree.Node) {
 	spec := patch.Get(LookupKind(id.Kind).Spec...)
 	if spec.Get(clusterSection) != nil || slices.ContainsFunc(completingKeys, func(key string) bool { return spec.Get(key) != nil }) {
@@ -76,7 +78,7 @@ func (x *Index) addTarget(id ID, patch *tree.Node) {
 
 var firstItem = regexp.MustCompile(`/(spec/[\w/]*xtraArgs)/[-0]`)
 
-// addExtensions records each argument list that a JSON pointer in the text could give its first item.
+// addExtensions records each argument list to which a JSON pointer in the text could add the first item.
 func (x *Index) addExtensions(text string) {
 	for _, match := range firstItem.FindAllStringSubmatch(text, -1) {
 		x.extended[strings.ReplaceAll(match[1], "/", ".")] = true

@@ -13,25 +13,26 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamlscan"
 )
 
-// Reads names what Locate finds, for a user whose input holds none of it.
+// Reads describes what Locate looks for. It is shown to a user whose input contains none of it.
 const Reads = "kubeadm and kind configuration, Cluster API's KubeadmConfig and KubeadmControlPlane, their templates and " +
 	"ClusterClass, pods that run a Kubernetes component, and ConfigMaps that hold any of these"
 
 // Source is where a resource comes from.
 type Source struct {
-	// File groups documents that kubeadm reads together, and is matched against the patches that kustomizations list.
+	// File groups the documents that kubeadm reads together. It is also compared with the patch files that
+	// kustomizations list.
 	File string
-	// Line is where the resource starts in that file. It tells two documents of one kind apart.
+	// Line is where the resource starts in that file. It distinguishes two documents of the same kind.
 	Line int
-	// Built is set for the output of a kustomization, which no further patch completes.
+	// Built is set for the output of a kustomization, to which no more patches apply.
 	Built bool
-	// Partial is set when a template may add to the text, so that absence proves nothing.
+	// Partial is set if a template may add to the text, so that a missing field may still be set.
 	Partial bool
 	// Topology is set for a template with its ClusterClass's patches applied.
 	Topology *Topology
 }
 
-// Topology is what a Cluster says of the objects that are rendered from its ClusterClass.
+// Topology contains the settings of a Cluster that apply to the objects rendered from its ClusterClass.
 type Topology struct {
 	Version, PodSubnet, ServiceSubnet string
 	Incomplete                        bool // some patch could not be evaluated
@@ -41,7 +42,7 @@ type locator struct {
 	*Resource
 	index  *Index
 	source Source
-	opened map[*yaml.Node]bool // ConfigMap values, so that aliases of one are read once
+	opened map[*yaml.Node]bool // the ConfigMap values already read, so that aliases are not read again
 }
 
 // Locate finds the kubeadm configuration in one resource.
@@ -51,7 +52,7 @@ func Locate(root *tree.Node, source Source, index *Index) *Resource {
 	return l.Resource
 }
 
-// Found reports whether the resource is or holds anything that we know.
+// Found reports whether the resource is, or contains, anything that kubeadmend checks.
 func (r *Resource) Found() bool { return len(r.Configs)+len(r.Documents)+len(r.Problems) > 0 }
 
 // typeOf returns a document's group, version and kind.
@@ -97,7 +98,7 @@ func (l *locator) document(document *tree.Node) {
 	}
 }
 
-// checkRunTogether finds two documents that were pasted into one, if either may be ours.
+// checkRunTogether finds two documents that lack a separator between them, if either may be relevant.
 func (l *locator) checkRunTogether(document *tree.Node) {
 	var versions []*tree.Node
 	kinds := 0
@@ -118,7 +119,7 @@ func (l *locator) checkRunTogether(document *tree.Node) {
 	}
 }
 
-// conditional reports whether the comments on or under a node are a template's conditions.
+// conditional reports whether the comments on or under a node contain template directives, such as conditions.
 func conditional(node *tree.Node) bool {
 	return slices.ContainsFunc(yamledit.Comments(node.Raw()), yamlscan.HasCode)
 }
@@ -162,7 +163,7 @@ func (l *locator) configMap(document *tree.Node) {
 	}
 }
 
-// embedded reads the documents of one string as an input of their own.
+// embedded reads the documents in one string as a separate input.
 func (l *locator) embedded(documents []*tree.Node) {
 	inner := &locator{Resource: l.Resource, index: NewIndex(l.index.judgeAs), opened: l.opened}
 	var resources []*tree.Node
@@ -188,7 +189,7 @@ func (l *locator) unreadable(text *tree.Node, err error, certain bool) {
 	})
 }
 
-// yamlName reports whether a ConfigMap's key promises YAML, as a script that holds some does not.
+// yamlName reports whether a ConfigMap's key suggests that its value is YAML, and not a script that contains some.
 func yamlName(key string) bool {
 	return strings.HasSuffix(key, ".yaml") || strings.HasSuffix(key, ".yml") || strings.HasSuffix(key, "Configuration")
 }

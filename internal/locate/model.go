@@ -1,5 +1,5 @@
-// Package locate finds kubeadm configuration wherever it lives, so that no rule has to walk YAML to find it.
-// Locate unwraps each carrier into a Config and matches one table of paths against it.
+// Package locate finds kubeadm configuration in every supported source, so that no rule has to search the YAML itself.
+// Locate turns each source into a Config, and looks up its argument lists with one table of paths.
 package locate
 
 import (
@@ -12,12 +12,12 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// Resource is all that one resource holds, the documents in a ConfigMap's values included.
+// Resource is everything that Locate found in one resource, including the documents in a ConfigMap's values.
 type Resource struct {
 	Configs      []*Config
 	KindClusters []*KindCluster
 	Problems     []Problem
-	// Documents lists everything that a program reads against a schema, in the order of the text.
+	// Documents lists everything that some program validates against a schema, in the order of the text.
 	Documents []*Document
 
 	inFiles map[*yaml.Node]bool // the documents in the content of a spec's files
@@ -33,25 +33,25 @@ func (r *Resource) InFileContent(node *tree.Node) bool {
 	return false
 }
 
-// Problem is a place that cannot be read as what it must be.
+// Problem is a place in the input that does not have the required type or syntax.
 type Problem struct {
 	At      *tree.Node
 	Code    string
 	Message string
 	Certain bool // the program that reads it will refuse it
-	// PatchAsMap: it is a kind patch that lacks the "|" which would make it a string. kind-patches repairs that.
+	// PatchAsMap is set for a kind patch that lacks the "|" which would make it a string. kind-patches repairs that.
 	PatchAsMap bool
 }
 
-// SourceKind is the kind of place where a Config lives.
+// SourceKind is the kind of place in which a Config is written.
 type SourceKind int
 
-// The carriers.
+// The kinds of source.
 const (
 	KubeadmFile SourceKind = iota + 1 // a document that kubeadm reads
 	ClusterAPI                        // one of Cluster API's four kubeadm kinds
 	ClassPatch                        // the literal value of a ClusterClass patch; read-only
-	Kind                              // a kind merge patch or, read-only, the value of a JSON6902 operation
+	Kind                              // a kind merge patch, or the read-only value of a JSON6902 operation
 	FileContent                       // a document in the content of an entry of a spec's files
 	Pod                               // a container that runs a component
 )
@@ -69,11 +69,11 @@ const (
 // Config is one piece of kubeadm configuration.
 type Config struct {
 	Source SourceKind
-	// Object is the document that holds it. Kind and API, such as "v1beta4", are the document's; for a ClassPatch
-	// or a JSON6902 operation, its target's. API is "" in a kind patch that is not pinned.
+	// Object is the document that contains the config. Kind and API, such as "v1beta4", are those of the document or,
+	// for a ClassPatch or a JSON6902 operation, those of its target. API is "" in a kind patch without apiVersion.
 	Object    *tree.Node
 	Kind, API string
-	// Cluster, Init, Join, Kubelet and KubeProxy are the sections that it has.
+	// Cluster, Init, Join, Kubelet and KubeProxy are its sections. A missing section is nil.
 	Cluster, Init, Join, Kubelet, KubeProxy *tree.Node
 	// Others are the other documents of its kubeadm file, by kind, if no kind occurs twice there. They are read-only copies.
 	Others map[string]*tree.Node
@@ -86,28 +86,30 @@ type Config struct {
 
 	Role Role
 	Versions
-	// PodSubnet and ServiceSubnet are comma-separated, from this config, kind's networking or the Cluster; or "".
+	// PodSubnet and ServiceSubnet are comma-separated lists, or "" if unknown. They come from this config, from kind's
+	// networking, or from the Cluster.
 	PodSubnet, ServiceSubnet string
 
-	// Patch: it will be merged into something else, so null and empty mean deletion.
+	// Patch is set if the config will be merged into another, so that null and empty values are deletions.
 	Patch bool
-	// Partial: it is a Patch, or patches may complete it. Absence proves nothing.
+	// Partial is set if the config is a Patch or patches may add to it, so that a missing field may still be set.
 	Partial bool
-	// ClassUnseen: it is Partial only because its ClusterClass is not in the input.
+	// ClassUnseen is set if the config is Partial only because its ClusterClass is not in the input.
 	ClassUnseen bool
-	// InClass: a ClusterClass refers to this template.
+	// InClass is set if a ClusterClass refers to this template.
 	InClass bool
-	// Ignored: a kind patch that reaches no node.
+	// Ignored is set for a kind patch that has no effect on any node.
 	Ignored bool
-	// PatchesDirectory: kubeadm is given a folder of patches, which may change the static pods.
+	// PatchesDirectory is set if kubeadm is given a directory of patches, which may change the static pods.
 	PatchesDirectory bool
 }
 
-// Versions is the Kubernetes version of a Config. Either may be unknown.
+// Versions contains the Kubernetes versions of a Config. Either may be unknown.
 type Versions struct {
-	// Version is the one to judge by: the user's kubernetesVersion option, else the highest that the manifests give.
+	// Version is the version to check against: the kubernetesVersion option if it is set, and otherwise the highest
+	// version in the manifests.
 	Version k8s.Version
-	// OwnVersion is the lowest that the manifests give.
+	// OwnVersion is the lowest version in the manifests. A safe fix must be correct for it.
 	OwnVersion k8s.Version
 }
 
@@ -126,35 +128,37 @@ func exactly(text string) Versions {
 	return Versions{version, version}
 }
 
-// ExtraArgs is the arguments of one component in a Config.
+// ExtraArgs is the argument list of one component in a Config.
 type ExtraArgs struct {
 	*args.List
 	Config *Config
-	// Want is the shape that the API version takes; args.None where that is not known, or is kind's business.
+	// Want is the shape that the API version requires. It is args.None if that is unknown, or if kind decides it.
 	Want args.Shape
-	// Shadowed holds the lists under earlier copies of the same key, which readers drop.
+	// Shadowed contains the lists under earlier duplicates of the same key, which YAML parsers drop.
 	Shadowed []*args.List
-	// Ignored: no component gets these arguments. Their Config is Ignored, or they are in a section that a worker does not read.
+	// Ignored is set if no component gets these arguments, because their Config is Ignored or they are in a section
+	// that a worker does not read.
 	Ignored bool
-	// Official: they are those of a container whose image is named after its component, so that its tag is the version.
+	// Official is set for the arguments of a container whose image is named after its component, so that the image's
+	// tag is the Kubernetes version.
 	Official bool
-	// Extended: a JSON patch may add items to the list, and fails if it is not there.
+	// Extended is set if a JSON patch may add items to the list. That patch would fail if the list were removed.
 	Extended bool
 }
 
 // Unique reports whether the API refuses a repeated name.
 func (s *ExtraArgs) Unique() bool { return s.Config.Bootstrap != nil && s.Want == args.Pairs }
 
-// HoldsRepeats reports whether a repeated flag reaches the component as one.
+// HoldsRepeats reports whether every occurrence of a repeated flag reaches the component.
 func (s *ExtraArgs) HoldsRepeats() bool {
 	return s.Shape == args.Argv || s.Shape == args.Pairs && s.Config.Source == KubeadmFile && s.Want != args.Map
 }
 
-// FromPath reports whether the list is not written, but is made up from the path of a JSON patch operation.
+// FromPath reports whether the list is not written in the input, but is implied by the path of a JSON patch operation.
 func (s *ExtraArgs) FromPath() bool { return s.Node.MadeUp() }
 
-// Repeats returns the groups of two or more arguments of one flag. Arguments that stand in different branches of a
-// template's condition are no repeats, so there are none in a list whose comments are code.
+// Repeats returns the groups of two or more arguments with the same flag. Arguments in different branches of a
+// template's condition are not repeats, so it returns nil for a Conditional list.
 func (s *ExtraArgs) Repeats() [][]*args.Arg {
 	groups := slices.DeleteFunc(s.Groups(), func(group []*args.Arg) bool { return len(group) == 1 })
 	if len(groups) > 0 && s.Conditional() {
@@ -166,7 +170,7 @@ func (s *ExtraArgs) Repeats() [][]*args.Arg {
 // Conditional reports whether a template's conditions, written as comments, may select among the arguments.
 func (s *ExtraArgs) Conditional() bool { return conditional(s.Node.Parent()) }
 
-// ExtraArgs returns the sites of all configs.
+// ExtraArgs returns the argument lists of all configs.
 func (r *Resource) ExtraArgs() []*ExtraArgs {
 	var sites []*ExtraArgs
 	for _, config := range r.Configs {
@@ -178,13 +182,13 @@ func (r *Resource) ExtraArgs() []*ExtraArgs {
 // Bootstrap is the part of a Cluster API spec that becomes a node's user data.
 type Bootstrap struct {
 	Spec     *tree.Node // the KubeadmConfigSpec
-	Ignition bool       // format: ignition
+	Ignition bool       // whether the format is ignition
 	Files    []File
 	// Pre and Post are the commands, each a string.
 	Pre, Post []*tree.Node
 }
 
-// Texts returns the commands, and the content of each file, which is nil for a file that has none.
+// Texts returns the commands and the content of each file. The entry for a file without content is nil.
 func (b *Bootstrap) Texts() []*tree.Node {
 	texts := slices.Concat(b.Pre, b.Post)
 	for _, file := range b.Files {

@@ -9,13 +9,13 @@ import (
 // DefaultEtcdDataDir is what kubeadm mounts for etcd when dataDir is not set.
 const DefaultEtcdDataDir = "/var/lib/etcd"
 
-// Mount is a file or folder that a pod or a kind node gets from outside.
+// Mount is a file or directory that is mounted into a pod or a kind node.
 type Mount struct {
 	Name     string
-	From, To string // cleaned
+	From, To string // after path.Clean
 }
 
-// readMounts returns false if a placeholder or a missing path leaves open what is mounted where.
+// readMounts reads a list of mounts. It returns false if a mount's target is missing or contains a placeholder.
 func readMounts(list *tree.Node, from, to string) ([]Mount, bool) {
 	if !list.Unset() && list.Type() != tree.List {
 		return nil, false
@@ -31,10 +31,10 @@ func readMounts(list *tree.Node, from, to string) ([]Mount, bool) {
 	return mounts, true
 }
 
-// ExtraVolumes returns the mounts in a component's extraVolumes, or false if they cannot be told.
+// ExtraVolumes returns the mounts in a component's extraVolumes, or false if they cannot be determined.
 func ExtraVolumes(list *tree.Node) ([]Mount, bool) { return readMounts(list, "hostPath", "mountPath") }
 
-// ExtraMounts returns what the node gets from the host, or false if that cannot be told.
+// ExtraMounts returns what the node mounts from the host, or false if that cannot be determined.
 func (n *KindNode) ExtraMounts() ([]Mount, bool) {
 	return readMounts(n.Node.Get("extraMounts"), "hostPath", "containerPath")
 }
@@ -47,7 +47,7 @@ func (n *KindNode) StockImage() bool {
 	return image.Unset() || name == "node" && path.Base(folder) == "kindest"
 }
 
-// VolumeMounts returns the mounts of the container that an argv belongs to, or false if they cannot be told.
+// VolumeMounts returns the mounts of the container that has these arguments, or false if they cannot be determined.
 func (s *ExtraArgs) VolumeMounts() ([]Mount, bool) {
 	return readMounts(s.Node.Get("volumeMounts"), "name", "mountPath")
 }

@@ -10,7 +10,7 @@ import (
 // Operation is one operation of a JSON patch.
 type Operation struct {
 	Node  *tree.Node
-	Keys  []string   // of its path
+	Keys  []string   // the elements of its path
 	Value *tree.Node // nil unless it adds or replaces with a literal value
 }
 
@@ -28,7 +28,7 @@ func readOperation(item *tree.Node) Operation {
 }
 
 // asDocument returns a document that contains only the operation's value, at its path. It returns nil if there is no
-// value, or if the path leads into a list item, of which the value is then only a part.
+// value, or if the path leads into a list item, because the value is then only part of that item.
 func (o Operation) asDocument() *tree.Node {
 	if o.Value == nil || len(o.Keys) > 0 && slices.ContainsFunc(o.Keys[:len(o.Keys)-1], tree.IsIndex) {
 		return nil

@@ -69,7 +69,7 @@ const (
 	joinSection    = "joinConfiguration"
 )
 
-// places is where argument lists are. The first key is the section.
+// argumentLocations lists where argument lists can be. The first key is the section.
 var places = []struct {
 	keys      []string
 	component k8s.Component
@@ -116,7 +116,7 @@ func (c *Config) Alpha() bool {
 	return slices.Contains([]string{"v1alpha1", "v1alpha2", "v1alpha3", "v1alpha4"}, c.API)
 }
 
-// setSection makes a whole document the section that its kind says.
+// setSection stores a whole document as the section that matches its kind. It returns false for any other kind.
 func (c *Config) setSection(document *tree.Node) bool {
 	switch c.Kind {
 	case ClusterConfiguration:
@@ -137,7 +137,7 @@ func (c *Config) setSection(document *tree.Node) bool {
 	return true
 }
 
-// add finds a config's argument lists and what its sections say of the cluster, and adds it to the resource.
+// add finds a config's argument lists, subnets and patches directory, and adds the config to the resource.
 func (l *locator) add(c *Config) {
 	c.Versions = l.index.judge(c.Versions)
 	sections := map[string]*tree.Node{clusterSection: c.Cluster, initSection: c.Init, joinSection: c.Join}
@@ -162,7 +162,7 @@ func (l *locator) add(c *Config) {
 	l.Configs = append(l.Configs, c)
 }
 
-// OnlyJoins reports whether this is a worker's spec, of whose three sections Cluster API reads only joinConfiguration.
+// OnlyJoins reports whether this is a worker's spec, in which Cluster API reads only joinConfiguration.
 func (c *Config) OnlyJoins() bool {
 	return c.Bootstrap != nil && c.Role == Worker && c.Join.Get("controlPlane").Unset()
 }

@@ -32,7 +32,7 @@ func (l *locator) pod(document *tree.Node, group, kind string) {
 		}
 		c := &Config{Source: Pod, Object: document, Kind: kind, Patch: l.index.isPatch(l.source)}
 		c.ExtraArgs = []*ExtraArgs{{List: list, Config: c, Want: args.Argv}}
-		// Another image is another build, whose tag and flags need not be those of Kubernetes.
+		// Any other image is a custom build, whose tag and flags may differ from those of Kubernetes.
 		official := list.Component != k8s.Etcd && (program == string(list.Component) || program == "hyperkube")
 		if c.ExtraArgs[0].Official = official; official {
 			c.Versions = exactly(tag)

@@ -12,15 +12,15 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// usage is what the resources that refer to an object say of it.
+// usage is what is known about an object from the resources that refer to it.
 type usage struct {
 	Versions
 	versionOpen bool        // a machine that uses it may have a lower version than OwnVersion
-	networks    [][2]string // the distinct pod and service subnets of its Clusters; two are enough to tell that they differ
+	networks    [][2]string // the distinct pod and service subnets of its Clusters; at most two, which shows that they differ
 	classes     map[ID]bool
-	patched     bool // by one of the classes
-	sameFile    bool // the references stand in the object's own file
-	elsewhere   bool // a reference stands in a folder below the one that it shares with the object
+	patched     bool // one of the classes patches it
+	sameFile    bool // the references are in the object's own file
+	elsewhere   bool // a reference is in a subdirectory of the directory that it has in common with the object
 }
 
 func versioned(version *tree.Node) usage {
@@ -50,9 +50,9 @@ func (u usage) subnets() (pods, services string) {
 	return u.networks[0][0], u.networks[0][1]
 }
 
-// references pairs objects with the resources that refer to them. A repository often has the same names in several
-// environments, so a reference means the nearest object of that name: in its own file, else in its folder, else in
-// the folder above, and so on.
+// references links objects to the resources that refer to them. A repository often uses the same names in several
+// environments, so a reference resolves to the nearest object of that name: first in its own file, then in its
+// directory, then in the parent directory, and so on.
 type references struct {
 	definitions map[scopedID]definition
 	pending     []reference
@@ -71,13 +71,14 @@ type reference struct {
 	usage
 }
 
-// scopedID is a name within a file or a folder.
+// scopedID is a name within a file or a directory.
 type scopedID struct {
 	ID
 	scope string
 }
 
-// scopes yields a name in a file, in the file's folder, and in each folder above that, with their distance from 0.
+// scopes yields the name scoped to the file, to the file's directory, and to each directory above that. Each comes with
+// its distance, which is 0 for the file.
 func scopes(id ID, file string) iter.Seq2[int, scopedID] {
 	return func(yield func(int, scopedID) bool) {
 		for distance := 0; yield(distance, scopedID{id, file}) && file != filepath.Dir(file); distance++ {
@@ -116,8 +117,9 @@ func (r *references) resolveAll() {
 	}
 }
 
-// user returns what is known of an object from those that refer to it, directly or through a ClusterClass. The nearest
-// references give the version to judge by. OwnVersion, on which a fix may rest, is unknown unless all of them settle it.
+// user returns what is known about an object from the resources that refer to it, directly or through a ClusterClass.
+// The nearest references give the Version to check against. Fixes depend on OwnVersion, so it is unknown unless every
+// reference has a known version.
 func (r *references) user(id ID, source Source) usage {
 	if len(r.pending) == 0 {
 		return usage{}
@@ -139,7 +141,8 @@ func (r *references) user(id ID, source Source) usage {
 		if !found {
 			found, nearest = true, here
 			nearest.sameFile = distance == 0
-			// From a sibling folder, or among namesakes, the reference may mean another environment's object.
+			// If the reference is in a sibling directory, or several objects have the name, it may refer to the object
+			// of another environment.
 			if distance > 1 && (here.elsewhere || r.definitions[key].ambiguous) {
 				nearest.Version, here.versionOpen = here.OwnVersion, true
 			}

@@ -7,7 +7,8 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// expect returns the node if it has the type, and otherwise nil. A wrong type is a Problem; null and a placeholder are not.
+// expect returns the node if it has the wanted type, and otherwise nil. It records a wrong type as a Problem, unless
+// the node is null or a placeholder.
 func (l *locator) expect(node *tree.Node, want tree.Type) *tree.Node {
 	switch {
 	case node.Unset(), node.Type() != tree.String && node.Placeholder():
@@ -42,7 +43,7 @@ func (l *locator) wrongType(node *tree.Node, want string) {
 	l.refuse(node, message)
 }
 
-// refuse records a wrong type, once however many places lie below the node.
+// refuse records a wrong type. It does so only once, even if the paths of several argument lists lead through the node.
 func (l *locator) refuse(node *tree.Node, message string) {
 	for _, earlier := range l.Problems[max(0, len(l.Problems)-len(places)):] {
 		if earlier.At.Raw() == node.Raw() {
@@ -53,7 +54,8 @@ func (l *locator) refuse(node *tree.Node, message string) {
 }
 
 func (l *locator) checkArguments(site *ExtraArgs) {
-	// If the path of an operation may be for the other shape, that is the fault, and not the type of its value.
+	// If an operation's path may be for the wrong shape, the rules report the path. The type of its value is not
+	// checked.
 	if site.FromPath() && site.Shape != site.Want && (site.Want != args.None || (site.Shape == args.Pairs) != (KindAPI(site.Config.Version) == "v1beta4")) {
 		return
 	}

@@ -12,7 +12,8 @@ import (
 
 var hunkHeader = regexp.MustCompile(`^@@ -(\d+)\S* \+(\d+)\S* @@`)
 
-// assertDiffShows applies a unified diff without any tolerance: both line numbers of each hunk must be right.
+// assertDiffShows checks that applying a unified diff to before gives after. Both line numbers of each hunk must be
+// exact.
 func assertDiffShows(t testing.TB, diff, before, after string) {
 	t.Helper()
 	const noLineEnd = "\\ No newline at end of file\n"

@@ -19,7 +19,8 @@ import (
 
 var separator = regexp.MustCompile(`(?m)^---.*\n`)
 
-// ResourceList wraps a stream of documents, as text, so that repeated keys and spellings arrive as they are.
+// ResourceList wraps a stream of documents in a ResourceList. It works on text, so that repeated keys and formatting
+// are preserved.
 func ResourceList(stream, functionConfig string) string {
 	list := "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n"
 	for _, document := range separator.Split(stream, -1) {
@@ -51,7 +52,7 @@ func roots(text *yamledit.Text) []*tree.Node {
 	return found
 }
 
-// Data returns nodes as a text that is equal when they are equal as data: one line for each value, with its path and type.
+// Data formats nodes for comparison as data, with one line for each value that gives its path and type.
 func Data(nodes []*tree.Node) string {
 	var lines []string
 	var walk func(path string, node *tree.Node)

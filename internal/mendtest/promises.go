@@ -29,7 +29,7 @@ func Findings(t testing.TB, text string) []Finding {
 	return report.Findings
 }
 
-// Mend returns what fix makes of the input and what check reports on it, a line each, and asserts what holds for
+// Mend returns the output of fix, and the findings of check with one line each. It also asserts what must be true for
 // any input: check changes nothing; a second fix changes nothing; diff shows what fix does; no comment is lost or
 // repeated; a file saved with CRLF and a BOM gets the same repair; and the function agrees with the command.
 func Mend(t testing.TB, spec, input string) (output, findings string) {

@@ -1,4 +1,4 @@
-// Package mendtest runs the command inside a test, and holds every input to the promises that all rules make.
+// Package mendtest runs the command inside a test, and checks the invariants that apply to every rule and input.
 package mendtest
 
 import (
@@ -13,7 +13,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/cli"
 )
 
-// Output is what a run of the command gave.
+// Output is the result of running the command.
 type Output struct {
 	Stdout, Stderr string
 	Status         int
@@ -43,7 +43,7 @@ func Indent(text, prefix string) string {
 	return out.String()
 }
 
-// Write writes a file, and the folders above it, and returns its path.
+// Write writes a file, creating its parent directories, and returns its path.
 func Write(t testing.TB, folder, name, content string) string {
 	t.Helper()
 	path := filepath.Join(folder, name)
@@ -52,7 +52,7 @@ func Write(t testing.TB, folder, name, content string) string {
 	return path
 }
 
-// Read returns the content of the file that the parts of a path lead to.
+// Read returns the content of a file. It joins its arguments into the path.
 func Read(t testing.TB, path ...string) string {
 	t.Helper()
 	content, err := os.ReadFile(filepath.Join(path...))

@@ -12,7 +12,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// meant judges a flag that is meant to repeat. It is never collapsed.
+// checkRepeatable checks a flag that is meant to be repeated. Its distinct values are never dropped or joined.
 func (r repeat) meant() (rule.Finding, bool) {
 	if copies := r.copies(); copies != nil {
 		var edits []tree.Edit
@@ -48,13 +48,13 @@ func (r repeat) meant() (rule.Finding, bool) {
 	return finding, true
 }
 
-// copies returns the occurrences that add nothing.
+// duplicates returns the occurrences that have no effect, because they repeat an earlier value.
 func (r repeat) copies() []*args.Arg {
 	var copies []*args.Arg
 	current := map[string]string{}
 	for _, arg := range r.group {
 		key := arg.Value
-		if r.flag.Repeat == k8s.MapNoSplit { // a=1, a=2, a=1 ends as a=1, so its last is no mere copy
+		if r.flag.Repeat == k8s.MapNoSplit { // in a=1, a=2, a=1 the last occurrence does have an effect
 			key, _, _ = strings.Cut(key, "=")
 		}
 		if value, seen := current[key]; seen && value == arg.Value {

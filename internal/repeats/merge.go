@@ -9,7 +9,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
-// merge collapses a flag whose values add up.
+// merge returns the finding for a list or map flag, with a fix that combines its values.
 func (r repeat) merge() rule.Finding {
 	var values []string
 	for _, arg := range r.group {
@@ -30,7 +30,7 @@ func (r repeat) merge() rule.Finding {
 				fix.Does += "; today it runs with " + showAll(r.flag.Name, running) + r.becauseSorted()
 			}
 		}
-	case !strings.ContainsAny(merged, `"#=`): // with quoting, or with keyed elements, a copy may matter
+	case !strings.ContainsAny(merged, `"#=`): // with quoted or keyed elements, a duplicate may matter
 		merged = strings.Join(distinct(strings.Split(merged, ",")), ",")
 	}
 	fix.Edits = r.collapse(r.group[0], r.group[0].SetValue(merged))
@@ -48,7 +48,7 @@ func (r repeat) merge() rule.Finding {
 	return r.finding("repeated-flag", detail, fix)
 }
 
-// revives reports whether a merged value has an element that the value in effect lacks.
+// restoresLostValue reports whether the merged value has an element that is not in effect today.
 func revives(inEffect, merged string) bool {
 	has := map[string]bool{}
 	for _, element := range args.Elements(inEffect) {
@@ -80,7 +80,7 @@ func (r repeat) runningPairs(merged string) []string {
 	return running
 }
 
-// mergePairs keeps each key once, in its first place and with its last value, and returns the pairs that lost.
+// mergePairs keeps each key once, at its first position and with its last value. It also returns the overridden pairs.
 func mergePairs(value, separator string) (merged string, overridden []string) {
 	var pairs []string
 	places := map[string]int{}

@@ -1,5 +1,5 @@
-// Package repeats judges a flag that is given more than once, by what a repeat means on that component.
-// It is the core of args-dedupe; ssa-safe-list uses it too, where the API server refuses a repeat.
+// Package repeats checks a flag that is given more than once, according to how its component treats repeats. It is the
+// core of args-dedupe. ssa-safe-list also uses it, for the repeats that the API server refuses.
 package repeats
 
 import (
@@ -15,15 +15,15 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// repeat is all the occurrences of one flag in one list.
+// repeat contains all the occurrences of one flag in one list.
 type repeat struct {
 	site  *locate.ExtraArgs
 	group []*args.Arg
 	flag  k8s.Flag
 }
 
-// Judge returns the finding on a group of two or more arguments of one flag, if there is one.
-// keep is "first", "last", or "" for the default.
+// Judge returns the finding, if any, for a group of two or more arguments with the same flag. keep is "first", "last",
+// or "" for the default.
 func Judge(site *locate.ExtraArgs, group []*args.Arg, keep string) (rule.Finding, bool) {
 	r := repeat{site, group, site.Component.Flag(group[0].Flag)}
 	switch {
@@ -37,14 +37,14 @@ func Judge(site *locate.ExtraArgs, group []*args.Arg, keep string) (rule.Finding
 	return r.choose(keep), true
 }
 
-// Refused reports whether the API server refuses the group: it has one name twice, in one spelling.
+// Refused reports whether the API server refuses the group, because it contains exactly the same name twice.
 func Refused(site *locate.ExtraArgs, group []*args.Arg) bool {
 	return site.Unique() && spelledAlike(group)
 }
 
 func spelledAlike(group []*args.Arg) bool { return (&args.List{Args: group}).Repeated() != nil }
 
-// arrives reports whether the component gets every occurrence. Even a map passes on both a_b and a-b.
+// allReachComponent reports whether the component gets every occurrence. Even a map passes on both a_b and a-b.
 func (r repeat) arrives() bool { return r.site.HoldsRepeats() || !spelledAlike(r.group) }
 
 func (r repeat) finding(code, detail string, fix *rule.Fix) rule.Finding {
@@ -57,9 +57,11 @@ func (r repeat) finding(code, detail string, fix *rule.Fix) rule.Finding {
 	return rule.Finding{Code: code, Severity: rule.ErrorIf(refused), At: at.Node, Offset: at.Offset, Message: message, Fix: fix}
 }
 
-// collapse returns the edits that leave only one occurrence, after those that give it its value and place.
+// collapse adds the edits that remove every occurrence except survivor to the given edits, which set its value and
+// position.
 func (r repeat) collapse(survivor *args.Arg, edits []tree.Edit) []tree.Edit {
-	// Of two spellings, only the one with dashes replaces a default of kubeadm's, and etcd reads no other.
+	// If the spellings differ, keep the one with dashes. Only that one replaces kubeadm's default, and etcd accepts no
+	// other.
 	if survivor.Name != survivor.Flag && slices.ContainsFunc(r.group, func(arg *args.Arg) bool { return arg.Name != survivor.Name }) {
 		edits = append(edits, survivor.Rename(survivor.Flag)...)
 	}
@@ -71,7 +73,7 @@ func (r repeat) collapse(survivor *args.Arg, edits []tree.Edit) []tree.Edit {
 	return edits
 }
 
-// choose collapses a flag of which one value wins.
+// keepOne returns the finding for a flag of which only one value takes effect, with a fix that drops the others.
 func (r repeat) choose(keep string) rule.Finding {
 	last := r.group[len(r.group)-1]
 	kept, why := last, ""
@@ -111,13 +113,13 @@ func (r repeat) appendedByKubeadm() bool {
 		slices.Contains(appended[r.site.Component], r.flag.Name)
 }
 
-// running returns the occurrence that takes effect as the input stands, or nil if that is not known.
+// running returns the occurrence that takes effect today, or nil if that is not known.
 func (r repeat) running() *args.Arg {
 	switch {
 	case r.flag.Repeat != k8s.LastWins || r.site.Unique() || !r.literal():
 	case r.site.Shape == args.Argv:
 		return r.group[len(r.group)-1]
-	case r.site.Shape == args.Map: // which keeps the last of each spelling, and which kubeadm sorts
+	case r.site.Shape == args.Map: // a map keeps the last value of each spelling, and kubeadm sorts the keys
 		return slices.SortedStableFunc(slices.Values(r.group), args.ByName)[len(r.group)-1]
 	case r.site.HoldsRepeats() && r.site.Config.OwnVersion.SortsArguments():
 		return slices.MaxFunc(r.group, asSorted)
@@ -129,7 +131,8 @@ func (r repeat) becauseSorted() string {
 	return fmt.Sprintf(", since kubeadm %s sorts repeats by value", r.site.Config.OwnVersion)
 }
 
-// asSorted is the order of a kubeadm that sorts a list.
+// kubeadmOrder is the order in which kubeadm passes arguments, in the versions that sort repeats
+// (cmd/kubeadm/app/util/arguments.go).
 func asSorted(a, b *args.Arg) int {
 	return cmp.Or(args.ByName(a, b), strings.Compare(a.Value, b.Value))
 }
@@ -158,7 +161,7 @@ func showAll(flag string, values []string) string {
 	return strings.Join(shown, ", ")
 }
 
-// distinct returns the values without later copies.
+// distinct returns the values without duplicates, in order of first appearance.
 func distinct(values []string) []string {
 	seen := make(map[string]bool, len(values))
 	return slices.DeleteFunc(slices.Clone(values), func(value string) bool {

@@ -6,30 +6,33 @@ import (
 	"strings"
 )
 
-// Command is a simple command. So that no word is missed, it also stands for "[[ ]]", with "[[" as its first word;
-// for the head of a for loop, which assigns; for the head of a case; and for the redirections of a compound command.
+// Command is a simple command. So that no word is missed, a Command also represents a "[[ ]]" test (with "[[" as its
+// first word), the head of a for loop (as an assignment), the head of a case statement, and the redirections of a
+// compound command.
 type Command struct {
 	Span
 	Words     []*Word
 	Assigns   []Assign
 	Redirects []Redirect
-	// Piped is the command whose output it reads, and Body the commands of the compound command whose redirections it holds.
+	// Piped is the command whose output this one reads. If this Command represents the redirections of a compound
+	// command, Body contains the commands inside it.
 	Piped *Command
 	Body  []*Command
-	// Script is the word or heredoc that it runs as a script. The commands in there follow it.
+	// Script is the word or heredoc that the command runs as a script. Read returns that script's commands right after
+	// this one.
 	Script *Word
 
-	// Guard is the innermost condition on which it runs, or nil.
+	// Guard is the innermost conditional branch that contains the command, or nil.
 	Guard *Guard
-	// Condition: its status chooses what runs next. Negated: that status is inverted.
+	// Condition is set if the command's exit status decides what runs next, and Negated if that status is inverted.
 	Condition, Negated bool
-	// Handled is set if the author provided for its failure, with ||, ! or an if; && does not.
+	// Handled is set if the script handles the command's failure with ||, ! or an if. && does not count.
 	Handled bool
 	// Captured is set if a pipe or a substitution takes its output.
 	Captured bool
-	// Tolerated is set if the outermost script goes on, and may succeed, when it fails.
+	// Tolerated is set if the outermost script continues, and may succeed, after the command fails.
 	Tolerated bool
-	// Statement is the largest statement that does nothing but this command and what is piped into it.
+	// Statement is the largest statement that consists only of this command and the commands piped into it.
 	Statement *Statement
 
 	wrapping int // how many of Words come before the program
@@ -47,26 +50,26 @@ type Direction int
 
 // The directions.
 const (
-	Reads   Direction = iota // from the file
-	Writes                   // over the file
-	Appends                  // to the file
+	Reads   Direction = iota // read from the file
+	Writes                   // overwrite the file
+	Appends                  // append to the file
 	Feeds                    // the word itself is the input: a heredoc or a here-string
 )
 
-// Redirect is a redirection to or from anything but another descriptor.
+// Redirect is a redirection, other than one that duplicates a file descriptor.
 type Redirect struct {
 	Direction Direction
 	Word      *Word
 }
 
-// Guard is a branch: of an if, a loop or a case, after && or ||, or all that follows a conditional exit.
-// Its spans are ranges of the script's commands.
+// Guard is a conditional branch: a branch of an if, a loop or a case, the right side of && or ||, or everything after a
+// conditional exit. Its spans are ranges of indices into the script's commands.
 type Guard struct {
 	Outer *Guard
-	// Holds says whether the branch runs when the Condition succeeds, or when it fails.
+	// OnSuccess is true if the branch runs when the Condition succeeds, and false if it runs when the Condition fails.
 	Condition Span
 	Holds     bool
-	// Branch is part of Whole, which has the condition and the other branches too.
+	// Branch covers this branch. Whole covers the entire statement, with its condition and its other branches.
 	Branch Span
 	Whole  *Span
 }
@@ -77,12 +80,12 @@ func (g *Guard) Excludes(other *Guard) bool {
 		g.Condition == other.Condition && g.Outer == other.Outer && g.Whole.Start == other.Whole.Start && g.Holds != other.Holds
 }
 
-// wrappers run the rest of their words. Each has the options of its own that take a value.
+// wrappers maps each program that runs its arguments as a command to those of its own options that take a value.
 var wrappers = map[string][]string{
 	"sudo": {"-u", "-g"}, "env": {"-u", "-C"}, "exec": {"-a"}, "command": nil, "nohup": nil, "nice": {"-n"}, "timeout": {"-s", "-k"},
 }
 
-// Args returns the words from the program on, without sudo, env and the like.
+// Args returns the program and its arguments, without wrappers such as sudo and env.
 func (c *Command) Args() []*Word { return c.Words[c.wrapping:] }
 
 func unwrap(words []*Word) []*Word {
@@ -117,7 +120,7 @@ func (c *Command) Program() string {
 	return ""
 }
 
-// Redirected returns the word of the last such redirection of standard input or output, or nil.
+// Redirected returns the word of the last redirection of standard input or output in that direction, or nil.
 func (c *Command) Redirected(direction Direction) *Word { return c.standard[direction] }
 
 // Texts returns the Text of each word.

@@ -2,7 +2,7 @@ package shell
 
 import "mvdan.cc/sh/v3/syntax"
 
-// ending reports whether statements end by leaving what they stand in, and whether with a failure.
+// ending reports whether the statements end by leaving their script, function or loop, and whether they end in failure.
 func ending(nodes []*syntax.Stmt) (leaves, fails bool) {
 	for len(nodes) > 0 {
 		last := nodes[len(nodes)-1]

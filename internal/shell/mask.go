@@ -7,11 +7,11 @@ import (
 
 var openers = [...]string{"${", "{{", "{%"}
 
-// placeholders returns where a text holds ${VAR}, $${VAR}, {{ Jinja }} or {% Jinja %}. Another program replaces
-// these before any shell sees them, so they need not be valid shell.
+// placeholders returns the spans of ${VAR}, $${VAR}, {{ Jinja }} and {% Jinja %} in a text. Another program may replace
+// these before a shell sees them, so they need not be valid shell.
 func placeholders(text string) []Span {
 	var spans []Span
-	var unclosed [len(openers)]int // for each kind, how far a search has already failed
+	var unclosed [len(openers)]int // for each opener, the offset up to which a search has already failed
 	for i := 0; i+1 < len(text); i++ {
 		if text[i] != '$' && text[i] != '{' {
 			continue
@@ -34,8 +34,8 @@ func placeholders(text string) []Span {
 	return spans
 }
 
-// placeholderLength measures the placeholder that a text starts with. It must close on its line, with its quotes in
-// pairs. If it does not, the length is how far the search went.
+// placeholderLength returns the length of the placeholder at the start of a text. A placeholder must end on the same
+// line and have balanced quotes. Otherwise ok is false, and length is how far the search went.
 func placeholderLength(text string) (length int, ok bool) {
 	depth, quote := 0, byte(0)
 	for i := range len(text) {
@@ -60,7 +60,7 @@ func placeholderLength(text string) (length int, ok bool) {
 	return len(text), false
 }
 
-// mask returns the text, of the same length, with each placeholder as a plain expansion.
+// mask replaces each placeholder with a simple variable expansion of the same length.
 func mask(text string) string {
 	spans := placeholders(text)
 	if spans == nil && !strings.Contains(text, "$$(") {
@@ -73,7 +73,7 @@ func mask(text string) string {
 	return strings.ReplaceAll(string(masked), "$$(", "_$(")
 }
 
-// expansion returns the use of a variable that is so many bytes long.
+// expansion returns a variable expansion of the given length in bytes.
 func expansion(length int) string {
 	if length < 4 {
 		return "$__"[:length]

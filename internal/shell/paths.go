@@ -2,15 +2,16 @@ package shell
 
 import "strings"
 
-// Path is a run of the characters that paths are made of.
+// Path is a sequence of characters that may be a file path.
 type Path struct {
 	Span
 	Text string
-	// Prefixed: a variable comes right before it. Open: a variable or a pattern comes right after it.
+	// Prefixed is set if a variable directly precedes the path, and Open if a variable or a wildcard directly follows
+	// it.
 	Prefixed, Open bool
-	// Pattern is Text with the rest of its pattern, if it is Open; a variable reads as "*".
+	// Pattern is set if the path is Open. It is Text followed by the rest of the glob, with "*" for a variable.
 	Pattern string
-	// Held: it is inside a placeholder, as in ${FILE:-/etc/a}.
+	// InPlaceholder is set if the path is inside a placeholder, as in ${FILE:-/etc/a}.
 	Held bool
 }
 
@@ -27,7 +28,7 @@ func isPathByte(c byte) bool {
 	return isNameByte(c) || c >= 0x80 || strings.IndexByte("/.-+@~", c) >= 0
 }
 
-// Paths returns what has a slash in it and may be a path, in a word or in any other text.
+// Paths returns every part of a text that contains a slash and may be a path.
 func Paths(text string) []Path {
 	if !strings.Contains(text, "/") {
 		return nil
@@ -49,7 +50,7 @@ func Paths(text string) []Path {
 		}
 		p := Path{Held: len(held) > 0 && held[0].Start < start && start < held[0].End}
 		p.Prefixed = start > 0 && !p.Held && strings.IndexByte("$}*?", masked[start-1]) >= 0
-		// An option or a sigil may be joined to a path: -f/etc/a, @/etc/a, EnvironmentFile=-/etc/a.
+		// An option or a prefix character may be joined to a path: -f/etc/a, @/etc/a, EnvironmentFile=-/etc/a.
 		if lead := text[start : start+slash]; !p.Prefixed && (lead == "@" || lead != "" && lead[0] == '-' && len(lead) <= 2) {
 			start += slash
 		}
@@ -62,7 +63,8 @@ func Paths(text string) []Path {
 	return paths
 }
 
-// restOfPattern reads on to the end of a name. What is no plain wildcard matches anything.
+// restOfPattern returns the text up to the end of the file name, as a glob. Anything other than a simple wildcard
+// becomes "*".
 func restOfPattern(text string) string {
 	for i := range len(text) {
 		switch c := text[i]; {

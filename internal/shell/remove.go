@@ -6,13 +6,13 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// List is statements that run one after the other. Only the outermost may be empty.
+// List is a sequence of statements. Only the outermost list of a script may be empty.
 type List struct {
 	length    int
 	outermost bool
 }
 
-// Statement is a part of a script that can be taken out.
+// Statement is a part of a script that can be removed.
 type Statement struct {
 	node *syntax.Stmt
 	list *List // nil for an operand of && or ||
@@ -23,8 +23,9 @@ func newStatement(node *syntax.Stmt, list *List, in text) *Statement {
 	return &Statement{node, list, in}
 }
 
-// Remove returns what to replace, and by what, so that the statement does nothing: its lines go if it has them to
-// itself and others are left in its list, and otherwise it becomes "true". Each call counts as one removal.
+// Remove returns a span and its replacement that disable the statement. If the statement is alone on its lines and its
+// list may lose it, the lines are deleted. Otherwise the statement is replaced with "true". Each call counts as one
+// removal from the list.
 func (s *Statement) Remove() (span Span, replacement string, ok bool) {
 	if s == nil {
 		return Span{}, "", false
@@ -47,8 +48,8 @@ func (s *Statement) Remove() (span Span, replacement string, ok bool) {
 	return span, replacement, ok
 }
 
-// extent returns the bytes of the statement, without a closing semicolon and with its heredoc. It is not ok if
-// something else stands between the two.
+// extent returns the byte range of the statement, without a closing semicolon and including its heredoc. ok is false if
+// something else is between the statement and its heredoc.
 func (s *Statement) extent() (start, end int, heredoc, ok bool) {
 	start, _ = offsets(s.node, s.text)
 	var bodies []*syntax.Word

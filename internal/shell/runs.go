@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// IsShell reports whether a program is a shell whose scripts we can read.
+// IsShell reports whether a program is a shell whose scripts this package can read.
 func IsShell(program string) bool {
 	switch path.Base(program) {
 	case "sh", "bash", "dash", "ash", "ksh":
@@ -17,13 +17,13 @@ func IsShell(program string) bool {
 
 // Invocation is how a shell was started.
 type Invocation struct {
-	// Operand is the index of the first argument that is no option, or past the last: the script itself if Inline,
-	// else its file. With Stdin set it is neither.
+	// Operand is the index of the first argument that is not an option, or the number of arguments if there is none.
+	// That argument is the script itself if Inline is set, and otherwise the script's file, unless Stdin is set.
 	Operand                          int
 	Inline, Stdin, ErrExit, PipeFail bool
 }
 
-// Invoke reads the arguments of a shell, or of "set", into the options that hold so far.
+// Invoke returns the options that result from applying the arguments of a shell, or of "set", to v.
 func (v Invocation) Invoke(args []string) Invocation {
 	for v.Operand = 0; v.Operand < len(args); v.Operand++ {
 		arg := args[v.Operand]
@@ -56,13 +56,13 @@ func (v Invocation) Invoke(args []string) Invocation {
 
 // Run is a file that a command runs.
 type Run struct {
-	// File names it. It is nil if the command runs none, or we cannot tell which.
+	// File is the word that names the file. It is nil if the command runs no file, or the file cannot be determined.
 	File *Word
-	// Custom: it is a site's own script, which may do anything, and no program of the system.
+	// Custom is set for a user's own script, which may do anything, as opposed to a system program.
 	Custom bool
 
-	asShell, errExit bool // a shell reads it, whatever its first line says; and under "set -e"
-	interpreted      bool // another language's interpreter does
+	asShell, errExit bool // a shell reads it regardless of its shebang; that shell has "set -e"
+	interpreted      bool // an interpreter of another language reads it
 }
 
 // Runs returns the file that the command runs: its program, or the script that it gives to a shell or an interpreter.
@@ -95,19 +95,20 @@ func (c *Command) scriptFile(options Invocation) *Word {
 	return c.Redirected(Reads)
 }
 
-// isSystemProgram reports whether a program is found on PATH or in the system's own folders. Images for Flatcar have
-// envsubst in /opt/bin.
+// isSystemProgram reports whether a program is looked up on PATH or is in a system directory. envsubst always counts,
+// because Flatcar images have it in /opt/bin.
 func isSystemProgram(program string) bool {
 	folder, name := path.Split(program)
 	return name == "envsubst" || slices.Contains([]string{"", "/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/"}, folder)
 }
 
-// holdsVariables reports whether the system keeps nothing but assignments in a file.
+// isVariablesFile reports whether a file is a system file that contains only variable assignments.
 func holdsVariables(name string) bool {
 	return name == "/etc/os-release" || name == "/etc/environment" || strings.HasPrefix(name, "/run/metadata/")
 }
 
-// Shebang reports whether a file is a shell script by its first line or its name, and whether that line has -e.
+// Shebang reports whether a file is a shell script, judging by its first line or its name, and whether that line has
+// -e.
 func Shebang(name, content string) (isScript, errExit bool) {
 	line, _, _ := strings.Cut(content, "\n")
 	line, found := strings.CutPrefix(line, "#!")
@@ -119,12 +120,12 @@ func Shebang(name, content string) (isScript, errExit bool) {
 	return i >= 0, i >= 0 && Invocation{}.Invoke(words[i+1:]).ErrExit
 }
 
-// InShell reports whether a shell runs the file, given its content, and whether under "set -e".
+// InShell reports whether a shell runs the file, given its content, and whether "set -e" is in effect.
 func (r Run) InShell(content string) (isShell, errExit bool) {
 	switch {
 	case r.asShell, r.interpreted:
 		return r.asShell, r.errExit
-	case !strings.HasPrefix(content, "#!"): // bash then runs it itself
+	case !strings.HasPrefix(content, "#!"): // bash runs a file without a shebang as a shell script
 		return true, false
 	}
 	return Shebang("", content)

@@ -1,5 +1,5 @@
-// Package shell reads the words and redirections of commands, by offset, so that a caller can replace a few bytes and
-// never has to print a command again. It sees into "sh -c", eval, heredocs that a shell reads, and functions.
+// Package shell parses commands into words and redirections with their offsets, so that a caller can replace a few
+// bytes without reformatting a command. It follows "sh -c", eval, heredocs that a shell reads, and functions.
 package shell
 
 import (
@@ -10,31 +10,31 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// Limits. Sizes count for one Reader, and text in a nested shell counts again.
+// Limits on the input. Sizes are totals for one Reader, and the text of a nested shell is counted again.
 const (
 	MaxBytes  = 4 << 20
 	MaxTokens = 500_000 // words, quotes and operators
 	MaxDepth  = 100     // of substitutions, compound commands, calls and nested shells together
 )
 
-// LimitError is a limit that a script passed.
+// LimitError reports that a script exceeds a limit.
 type LimitError string
 
 func (e LimitError) Error() string { return string(e) }
 
 var errTooDeep = LimitError(fmt.Sprintf("shell commands are nested past the limit of %d levels", MaxDepth))
 
-// errSyntax is a text that bash would refuse. It quotes none of the text.
+// errSyntax reports a text that bash would refuse. It does not quote the text, which may contain secrets.
 var errSyntax = errors.New("not a shell script")
 
-// Span is bytes Start to End of the text that was given to Read, or a range of its commands.
+// Span is a range of bytes in the text that was given to Read, or a range of indices into its commands.
 type Span struct{ Start, End int }
 
-// Reader reads scripts under one set of limits. The zero value is ready.
+// Reader reads scripts, and applies the limits to their total size. The zero value is ready to use.
 type Reader struct{ bytes, tokens int }
 
-// Read returns the commands of a script in the order in which they run. errExit says that it starts under "set -e".
-// The error is a LimitError, or says only that bash would refuse the text.
+// Read returns the commands of a script in the order in which they run. errExit tells whether the script starts with
+// "set -e" in effect. The error is either a LimitError or a syntax error without details.
 func (r *Reader) Read(script string, errExit bool) ([]*Command, error) {
 	w := &walker{reader: r}
 	err := w.script(verbatim(script), scope{process: &process{errExit: errExit}, matters: true})
@@ -60,13 +60,13 @@ func (r *Reader) parse(script string) (*syntax.File, error) {
 	switch {
 	case err == nil:
 		return file, nil
-	case errors.As(err, &problem) && strings.HasPrefix(problem.Text, "nesting is deeper"): // the parser guards its own stack
+	case errors.As(err, &problem) && strings.HasPrefix(problem.Text, "nesting is deeper"): // the parser has its own depth limit
 		return nil, errTooDeep
 	}
 	return nil, errSyntax
 }
 
-// countTokens bounds the size of a syntax tree before it is built.
+// countTokens estimates an upper bound on the size of a syntax tree before it is built.
 func countTokens(script string) int {
 	count, inWord := 0, false
 	for i := range len(script) {

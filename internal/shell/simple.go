@@ -11,11 +11,11 @@ func (w *walker) begin(node syntax.Node, s scope) *Command {
 	return c
 }
 
-// simple adds a command after those that are substituted in it, and before those that it runs.
+// simple adds a simple command. It comes after the commands in its substitutions, and before the commands that it runs.
 func (w *walker) simple(node *syntax.Stmt, s scope, piped *Command) {
 	c := w.begin(node, s)
 	c.Piped = piped
-	argument := s // the status of a substitution is lost, except in a bare assignment
+	argument := s // the exit status of a substitution is ignored, except in a bare assignment
 	argument.matters = false
 	switch command := node.Cmd.(type) {
 	case *syntax.CallExpr:
@@ -124,7 +124,7 @@ func (w *walker) substitutions(node syntax.Node, s scope) {
 	})
 }
 
-// run follows what a command does to the shell, and walks the function or script that it runs.
+// run applies a command's effect on the shell's options, and walks the function or script that it runs.
 func (w *walker) run(c *Command, s scope) {
 	args := c.Args()
 	if len(args) == 0 {

@@ -5,13 +5,13 @@ import (
 	"strings"
 )
 
-// text is a string that knows where each of its bytes stands in the outermost script.
+// text is a string that records the offset of each of its bytes in the outermost script.
 type text struct {
 	value  string
 	pieces []piece
 }
 
-// piece is a run of bytes that stand side by side in the outermost script too.
+// piece is a range of bytes that is also contiguous in the outermost script.
 type piece struct{ at, source int }
 
 func verbatim(script string) text { return text{script, []piece{{}}} }
@@ -20,7 +20,7 @@ func (t text) pieceAt(offset int) int {
 	return max(0, sort.Search(len(t.pieces), func(i int) bool { return t.pieces[i].at > offset })-1)
 }
 
-// span returns where bytes start to end stand, and whether they stand there as they are.
+// span maps bytes start to end to the outermost script. whole is set if they are contiguous there.
 func (t text) span(start, end int) (span Span, whole bool) {
 	if len(t.pieces) == 0 {
 		return Span{}, false
@@ -38,7 +38,7 @@ type builder struct {
 
 func (b *builder) copy(start, end int) { b.put(b.from.value[start:end], start) }
 
-// put adds bytes in the place of as many from start on.
+// put appends value, and maps it to the same number of bytes of the source text, beginning at start.
 func (b *builder) put(value string, start int) {
 	for i := b.from.pieceAt(start); value != ""; i++ {
 		from, length := b.from.pieces[i], len(value)
@@ -54,11 +54,11 @@ func (b *builder) put(value string, start int) {
 	}
 }
 
-// quoting is how a stretch of a word is to be read.
+// quoting describes how to unquote a part of a word.
 type quoting struct {
-	escapes   string // the bytes before which a backslash goes
+	escapes   string // the bytes that a backslash escapes
 	escapeAll bool
-	trimTabs  bool // at the start of each line
+	trimTabs  bool // remove the tabs at the start of each line
 }
 
 func (b *builder) unquote(start, end int, q quoting) {

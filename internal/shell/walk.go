@@ -10,7 +10,7 @@ import (
 type walker struct {
 	reader   *Reader
 	commands []*Command
-	err      error // a limit
+	err      error // set once a limit is exceeded
 }
 
 // process is the state of one shell.
@@ -20,27 +20,27 @@ type process struct {
 	defined           []*function
 }
 
-// function is walked once, where it is first called.
+// function is a shell function. It is walked once, where it is first called.
 type function struct {
 	body   *syntax.Stmt
 	text   text
 	walked bool
 }
 
-// scope is where a statement stands.
+// scope is the context of a statement.
 type scope struct {
 	*process
 	text  text
 	depth int
 	guard *Guard
-	// statement is set while we are in a statement that does nothing else.
+	// statement is the enclosing statement, if that consists only of the current command.
 	statement *Statement
 
 	condition, negated, handled, captured bool
 
 	matters bool // the outermost script fails if this shell does
-	decides bool // the status is this shell's
-	exempt  bool // from set -e
+	decides bool // the statement's exit status becomes this shell's
+	exempt  bool // set -e does not apply here
 }
 
 func (s scope) fatal() bool { return s.matters && (s.decides || s.errExit && !s.exempt) }
@@ -70,7 +70,7 @@ func (w *walker) script(script text, s scope) error {
 	s.text, s.decides = script, true
 	w.list(file.Stmts, s)
 	s.matters, s.statement = false, nil
-	for i := 0; i < len(s.defined); i++ { // a trap or a variable may yet call these
+	for i := 0; i < len(s.defined); i++ { // a trap or a variable may call the functions that were not called directly
 		w.call(s.defined[i], s)
 	}
 	return nil
@@ -190,7 +190,7 @@ func (w *walker) define(node *syntax.FuncDecl, s scope) {
 
 func (w *walker) since(start int) Span { return Span{start, len(w.commands)} }
 
-// branch walks statements under a guard, and returns the guard if they end by leaving.
+// branch walks statements under a guard. It returns the guard if they end by leaving the script, function or loop.
 func (w *walker) branch(nodes []*syntax.Stmt, guard *Guard, s scope) (leaves *Guard) {
 	guard.Outer, guard.Branch.Start = s.guard, len(w.commands)
 	s.guard = guard
@@ -227,7 +227,8 @@ func (w *walker) ifClause(node *syntax.IfClause, whole *Span, s scope) (leaves *
 	return leaves
 }
 
-// ifCondition walks a condition, whose failure decides if the branch that it leads to exits with one.
+// ifCondition walks the condition of an if. A failure of the condition is fatal if it leads to a branch that exits with
+// an error.
 func (w *walker) ifCondition(node *syntax.IfClause, s scope) {
 	s = s.tested()
 	condition := *node.Cond[0]

@@ -9,13 +9,13 @@ import (
 
 // Word is one word of a command, or the body of a heredoc.
 type Word struct {
-	Span // with its quotes
-	// Text is the word without its quoting. Variables and placeholders stay as written; the output of a command
-	// reads as a variable.
+	Span // including its quotes
+	// Text is the word without its quoting. Variables and placeholders stay as written. A command substitution is
+	// replaced with a variable.
 	Text string
-	// Expands is set if the shell or an earlier program makes something else of Text. Patterns do not count.
+	// Expands is set if the shell or an earlier program substitutes part of Text. Globs do not count.
 	Expands bool
-	// Verbatim is set if the Span holds the word as its own shell reads it, with no escape of an outer one.
+	// Verbatim is set if the Span contains the word exactly as its shell reads it, without escapes for an outer shell.
 	Verbatim bool
 
 	pieces []piece
@@ -23,7 +23,7 @@ type Word struct {
 
 func (w *Word) text() text { return text{w.Text, w.pieces} }
 
-// Locate returns where bytes start to end of Text stand, and whether they stand there without a quote or escape among them.
+// Locate maps bytes start to end of Text to the script. whole is set if there is no quote or escape between them there.
 func (w *Word) Locate(start, end int) (span Span, whole bool) { return w.text().span(start, end) }
 
 var variable = regexp.MustCompile(`\$\{?([A-Za-z_]\w*)`)
@@ -40,7 +40,7 @@ func (w *Word) Variables() []string {
 	return names
 }
 
-// offsets returns the place of a node in the text that was parsed.
+// offsets returns the byte range of a node in the text that was parsed.
 func offsets(node syntax.Node, in text) (start, end int) {
 	start = min(int(node.Pos().Offset()), len(in.value))
 	return start, min(max(start, int(node.End().Offset())), len(in.value))

@@ -12,7 +12,8 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// checkAppended finds a flag that kubeadm 1.9 or 1.10 overrides: for podSubnet it appends three flags after the user's.
+// checkAppended finds a flag that kubeadm 1.9 or 1.10 overrides. When podSubnet is set, those versions append three
+// flags after the user's.
 func checkAppended(pass *rule.Pass, node *effective.Node) {
 	if node.KubeadmAPI != "v1alpha1" || node.Version.Minor >= 11 {
 		return
@@ -47,7 +48,7 @@ func checkAppended(pass *rule.Pass, node *effective.Node) {
 	})
 }
 
-// sameValue compares two values as booleans or subnets where they are such, and else as text.
+// sameValue compares two values as booleans or subnets if they parse as such, and otherwise as text.
 func sameValue(a, b string) bool {
 	if b == "true" {
 		value, err := strconv.ParseBool(a)

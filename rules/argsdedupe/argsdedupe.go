@@ -1,4 +1,4 @@
-// Package argsdedupe is the rule args-dedupe: repeated flags, and flags that lose to a field.
+// Package argsdedupe implements the rule args-dedupe, which resolves repeated flags and repairs node CIDR mask flags.
 package argsdedupe
 
 import (
@@ -80,7 +80,8 @@ func checkNames(pass *rule.Pass, site *locate.ExtraArgs) {
 	}
 }
 
-// checkShadowed finds a whole list whose key is written twice. Merging brings flags to life that are off today.
+// checkShadowed finds an argument list whose key is written twice. The fix is unsafe, because merging the lists
+// activates flags that are ignored today.
 func checkShadowed(pass *rule.Pass, site *locate.ExtraArgs) {
 	if len(site.Shadowed) == 0 || site.Conditional() {
 		return

@@ -15,7 +15,8 @@ import (
 
 const (
 	plainMask = "node-cidr-mask-size"
-	// maxMaskDistance is how many bits a node's mask may be longer than the pod subnet's.
+	// maxMaskDistance is the most bits by which a node's mask may be longer than the pod subnet's
+	// (ValidatePodSubnetNodeMask in cmd/kubeadm/app/apis/kubeadm/validation/validation.go).
 	maxMaskDistance = 16
 	// familyFlagsFrom is the first minor version with a mask flag for each address family.
 	familyFlagsFrom = 17
@@ -42,7 +43,7 @@ func fits(subnet netip.Prefix, mask int) bool {
 	return subnet.Bits() <= mask && mask <= subnet.Addr().BitLen() && mask-subnet.Bits() <= maxMaskDistance
 }
 
-// parseSubnets returns one subnet, or one of each family, or nil.
+// parseSubnets returns a single subnet, or one subnet of each address family. It returns nil for anything else.
 func parseSubnets(text string) []netip.Prefix {
 	subnets := args.Subnets(text)
 	if len(subnets) > 2 || len(subnets) == 2 && familyOf(subnets[0]) == familyOf(subnets[1]) {
@@ -51,7 +52,7 @@ func parseSubnets(text string) []netip.Prefix {
 	return subnets
 }
 
-// masks judges the three node CIDR mask flags of one controller manager.
+// maskChecker checks the three node CIDR mask flags of one controller manager.
 type masks struct {
 	pass *rule.Pass
 	node *effective.Node
@@ -65,14 +66,15 @@ func checkMasks(pass *rule.Pass, node *effective.Node) {
 	}
 }
 
-// check takes the pod subnets that kubeadm gets. Flags may give the controller manager others.
+// check checks the masks, given the pod subnets in kubeadm's config. The cluster-cidr flag may give the controller
+// manager different subnets.
 func (m masks) check(podSubnets []netip.Prefix) {
 	if version := m.node.Version; version.Known() && version.Minor < familyFlagsFrom {
 		return
 	}
 	subnets, allocates := podSubnets, podSubnets != nil
 	if arg := m.last("allocate-node-cidrs"); arg != nil {
-		if !arg.Literal() || arg.Value == "false" { // on which word kubeadm skips its check too
+		if !arg.Literal() || arg.Value == "false" { // kubeadm also skips its check for this exact value
 			return
 		}
 		allocates = sameValue(arg.Value, "true")
@@ -89,7 +91,7 @@ func (m masks) check(podSubnets []netip.Prefix) {
 	}
 }
 
-// allocatorOff reports whether the one controller that reads the masks is switched off.
+// allocatorOff reports whether the node IPAM controller, the only one that reads the masks, is disabled.
 func (m masks) allocatorOff() bool {
 	arg := m.last("controllers")
 	if arg == nil {
@@ -101,7 +103,8 @@ func (m masks) allocatorOff() bool {
 	return names("-nodeipam", "-node-ipam-controller") || !names("*", "nodeipam", "node-ipam-controller")
 }
 
-// checkControllerManager reports the combinations on which the controller manager exits.
+// checkControllerManager reports the combinations of flags that make the controller manager exit (setNodeCIDRMaskSizes
+// in cmd/kube-controller-manager/app/core.go). It returns whether it found one.
 func (m masks) checkControllerManager(subnets []netip.Prefix) bool {
 	plain, own := m.last(plainMask), familyOf(subnets[0])
 	other := map[family]family{ipv4: ipv6, ipv6: ipv4}[own]
@@ -120,7 +123,8 @@ func (m masks) checkControllerManager(subnets []netip.Prefix) bool {
 	return true
 }
 
-// checkSizes reports a mask by which the controller manager cannot divide its subnet.
+// checkSizes reports a mask size into which the controller manager cannot divide the pod subnet
+// (pkg/controller/nodeipam/ipam/cidrset/cidr_set.go).
 func (m masks) checkSizes(subnets []netip.Prefix) {
 	for _, subnet := range subnets {
 		arg := cmp.Or(m.last(familyOf(subnet).flag), m.last(plainMask))
@@ -134,7 +138,8 @@ func (m masks) checkSizes(subnets []netip.Prefix) {
 	}
 }
 
-// checkKubeadm reports a mask that kubeadm does not read, where the default that it checks instead does not fit.
+// checkKubeadm reports a mask flag that kubeadm ignores, if the default mask that kubeadm validates instead does not
+// fit the pod subnet. It returns whether it found one.
 func (m masks) checkKubeadm(subnets []netip.Prefix) bool {
 	node := m.node
 	if len(subnets) != 1 || fits(subnets[0], familyOf(subnets[0]).defaultMask) {
@@ -143,7 +148,7 @@ func (m masks) checkKubeadm(subnets []netip.Prefix) bool {
 	own := familyOf(subnets[0])
 	plain, specific := m.last(plainMask), m.last(own.flag)
 	refusal := fmt.Sprintf("checks the pod subnet's /%d against its default mask of %d, and refuses the config.", subnets[0].Bits(), own.defaultMask)
-	// Without a version, only kubeadm's older APIs leave room for a kubeadm before 1.21.
+	// If the version is unknown, assume kubeadm 1.21 or later, unless the config uses an API version before v1beta3.
 	recent := node.Version.Minor >= 21 || !node.Version.Known() && (node.KubeadmAPI == "" || node.KubeadmAPI >= "v1beta3")
 	switch {
 	case recent && plain != nil && specific == nil:
@@ -160,7 +165,8 @@ func (m masks) checkKubeadm(subnets []netip.Prefix) bool {
 	return true
 }
 
-// report files the finding on a mask flag. It has a fix when its value fits exactly one family that still needs it.
+// report reports a mask flag. The finding has a fix if the value fits exactly one address family, and that family has
+// no different mask yet.
 func (m masks) report(arg *args.Arg, message string, subnets []netip.Prefix) {
 	finding := rule.Finding{Code: "node-cidr-mask", Severity: rule.Error, At: arg.Node, Offset: arg.Offset, Message: message}
 	mask, err := strconv.Atoi(arg.Value)

@@ -1,4 +1,5 @@
-// Package componentflags is the rule component-flags: flags and feature gates that a Kubernetes version refuses.
+// Package componentflags implements the rule component-flags, which finds flags and feature gates that a Kubernetes
+// version refuses.
 package componentflags
 
 import (
@@ -47,7 +48,8 @@ func check(pass *rule.Pass, node *effective.Node) {
 	}
 }
 
-// noteCoverage names a range, not the version, so that all older versions of a run share one note.
+// noteCoverage tells the user if the version is unknown or not in the tables. The note gives a range of versions, so
+// that a run prints it only once for all older versions.
 func (j judge) noteCoverage() {
 	if !j.Version.Known() && (j.node.Container == nil || j.node.Container.Official) {
 		j.pass.Skip("Flags and feature gates, because the Kubernetes version is unknown. Set it with --kubernetes-version.")

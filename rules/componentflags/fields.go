@@ -9,8 +9,8 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
-// fieldAsFlag returns the finding on a name that is no flag of the component, or the zero value if it is no config
-// field either. No release takes a field as a flag, so the version does not matter.
+// fieldAsFlag returns a finding if an unknown flag has the name of a KubeletConfiguration field, and otherwise the zero
+// value. No release accepts a field name as a flag, so the version does not matter.
 func fieldAsFlag(flags *effective.Flags, arg *args.Arg) rule.Finding {
 	component := flags.Component
 	if !k8s.IsKubeletField(arg.Flag) {

@@ -48,7 +48,7 @@ func (j judge) knownFlag(arg *args.Arg, history k8s.History) rule.Finding {
 	return finding
 }
 
-// owners returns the components that have a flag in this version.
+// owners returns the components that have the flag in this version.
 func (j judge) owners(flag string) []string {
 	var owners []string
 	for _, component := range k8s.Versioned() {
@@ -59,7 +59,7 @@ func (j judge) owners(flag string) []string {
 	return owners
 }
 
-// strangeFlag judges a name that the component does not have.
+// unrecognizedFlag returns the finding for a flag that the component does not have.
 func (j judge) strangeFlag(component k8s.Component, arg *args.Arg) rule.Finding {
 	owners := j.owners(arg.Flag)
 	if owners == nil {

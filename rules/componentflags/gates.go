@@ -12,20 +12,20 @@ import (
 
 const gateNoun = "feature gate"
 
-// gates is all the feature gates that one place gives a component.
+// gates contains all the feature gates that a component gets from one source: its flags, or a featureGates map.
 type gates struct {
 	judge
 	settings []setting
-	// behavesAs is the minor version that decides what is locked or too new: the emulated one, else the component's
-	// own; 0 if unknown. Emulation brings back nothing that was removed.
+	// effectiveMinor is the minor version that decides whether a gate is locked or too new. It is the emulated version
+	// if there is one, otherwise the component's own, and 0 if unknown. Emulation does not restore removed gates.
 	behavesAs   int
 	takesPrefix bool
-	hidden      bool // a placeholder may hold more settings
+	hidden      bool // a value with a placeholder may set more gates
 }
 
-// tally is what the settings of one name come to.
+// gateSummary summarizes all the settings of one gate.
 type tally struct {
-	last  int // the one that wins
+	last  int // the index of the setting that takes effect
 	mixed bool
 }
 
@@ -113,7 +113,7 @@ func (g gates) refusedPrefix(s setting) rule.Finding {
 		Message: fmt.Sprintf("%s exits on %s: %s.%s", g.subject(), args.Quote(kubePrefix+s.name), why, evidence(g.Version.Minor)),
 		Fix:     rule.Safe("take the prefix away", s.removePrefix()...),
 	}
-	// Under an earlier kubernetesVersion, the manifest's own may well take it.
+	// If the kubernetesVersion option is older than the manifest's version, the latter may accept the prefix.
 	finding.Fix.Unsafe = g.node.OwnVersion.Minor > g.Version.Minor
 	return finding
 }

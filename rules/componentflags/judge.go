@@ -10,18 +10,19 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// judge holds the names in one place against one version. This file has what flags and gates share.
+// checker checks flag and gate names against one Kubernetes version. This file contains the code common to both.
 type judge struct {
 	pass    *rule.Pass
 	node    *effective.Node
 	Version k8s.Version
-	reader  string // the program that gets the names
+	reader  string // the program that gets the names, as shown in messages
 }
 
-// subject names the program with its version.
+// subject returns the program's name and version, for a message.
 func (j judge) subject() string { return fmt.Sprintf("%s 1.%d", j.reader, j.Version.Minor) }
 
-// evidence returns the sentence that marks a claim about a release that was never run, or "".
+// sourceNote returns a sentence saying that a fact comes from the source code of a release that was never run. It
+// returns "" for a release that was measured.
 func evidence(minor int) string {
 	if minor <= k8s.LastMeasured {
 		return ""
@@ -29,13 +30,13 @@ func evidence(minor int) string {
 	return fmt.Sprintf(" (Known from the source of 1.%d, not measured.)", minor)
 }
 
-// removed says that a "flag" or a "feature gate" is gone.
+// removed returns the message for a removed name. noun is "flag" or "feature gate".
 func (j judge) removed(noun, name string, span k8s.Span) string {
 	return fmt.Sprintf("%s exits on the %s %s, which was removed in 1.%d.%s", j.subject(), noun, args.Quote(name), span.Last+1, evidence(span.Last+1))
 }
 
-// deletion returns the fix for a removed name whose value makes no difference. It is safe only where nothing can be
-// running on the name.
+// deletion returns the fix for a removed flag or gate whose value had no effect. The fix is safe only if no running
+// component can still be using it.
 func (j judge) deletion(at *tree.Node, span k8s.Span, edits []tree.Edit) *rule.Fix {
 	switch own := j.node.VersionsAt(at).OwnVersion; {
 	case !own.Known():
@@ -48,14 +49,15 @@ func (j judge) deletion(at *tree.Node, span k8s.Span, edits []tree.Edit) *rule.F
 	return rule.Safe("delete it", edits...)
 }
 
-// tooNew says that a name came later. A patch release may have brought it early.
+// tooNew returns the message for a name that was added in a later release. It says "probably", because the name may
+// have been backported to a patch release.
 func (j judge) tooNew(noun, name string, span k8s.Span, near k8s.Near) string {
 	return fmt.Sprintf("The %s %s came with 1.%d, so %s probably exits on it.%s%s",
 		noun, args.Quote(name), span.First, j.subject(), evidence(span.First), suggestion(near))
 }
 
-// unknown says that no covered release has a name, or returns "" where that proves too little. Without a version the
-// name may be right for an older or newer release, so only a near miss counts.
+// unknown returns the message for a name that no covered release has, or "" if there is too little evidence to report
+// it. If the version is unknown, the name may be valid in an older or newer release, so only a likely typo is reported.
 func (j judge) unknown(noun, name string, nearest func(name string, minor int) k8s.Near) string {
 	if j.Version.Known() && !j.Version.Covered() {
 		return ""
@@ -75,7 +77,8 @@ func (j judge) unknown(noun, name string, nearest func(name string, minor int) k
 		k8s.FirstCovered, k8s.LastCovered, noun, args.Quote(name), subject, advice)
 }
 
-// suggestion proposes a name only for a slip of the pen: the nearest to insecure-port is secure-port.
+// suggestion mentions the closest known name. It asks "Did you mean" only for a likely typo, because the closest name
+// can mean the opposite: for insecure-port it is secure-port.
 func suggestion(near k8s.Near) string {
 	switch {
 	case near.Name == "":

@@ -11,7 +11,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// kubePrefix names the component that a gate is for, where a program can hold several.
+// kubePrefix is the prefix that assigns a gate to the Kubernetes component, in a program that can contain several.
 const kubePrefix = "kube:"
 
 // setting is one feature gate with its value, from a flag or from a map.
@@ -19,10 +19,10 @@ type setting struct {
 	name     string // without kubePrefix
 	prefixed bool
 	on       bool
-	known    bool // on is what the component reads
+	known    bool // whether the value is a valid boolean
 
-	part  args.Part  // in a flag
-	entry *tree.Node // in a map
+	part  args.Part  // set if the gate is in a flag
+	entry *tree.Node // set if the gate is in a map
 }
 
 func (s setting) place() (*tree.Node, int) {
@@ -48,7 +48,8 @@ func (s setting) removePrefix() []tree.Edit {
 	return s.part.TrimStart(len(kubePrefix))
 }
 
-// checkGateMap reads the featureGates of a KubeletConfiguration or of a kind cluster, except those written in judged.
+// checkGateMap checks the featureGates of a KubeletConfiguration or of a kind cluster. It skips the entries under
+// alreadyChecked.
 func (j judge) checkGateMap(value *effective.Value, judged *tree.Node) {
 	g := gates{judge: j, behavesAs: j.Version.Minor}
 	for _, entry := range value.Entries() {
@@ -66,7 +67,7 @@ func (j judge) checkGateMap(value *effective.Value, judged *tree.Node) {
 	}
 }
 
-// checkGateFlags reads all the feature-gates flags of one component, which add up.
+// checkGateFlags checks all the feature-gates flags of one component together, because their values are merged.
 func (j judge) checkGateFlags(flags *effective.Flags) {
 	emulation, _ := flags.Component.History("emulated-version")
 	g := gates{judge: j, behavesAs: j.Version.Minor, takesPrefix: emulation.Name != "" && emulation.Has(j.Version.Minor)}
@@ -75,7 +76,7 @@ func (j judge) checkGateFlags(flags *effective.Flags) {
 		case arg.Flag == "emulated-version" && g.takesPrefix && (arg.Opaque || arg.HasValue()):
 			g.behavesAs = emulatedMinor(arg, g.behavesAs)
 		case arg.Flag != "feature-gates":
-		case !arg.Literal() || strings.ContainsAny(arg.Value, `"'\`): // the kubelet's unit may take quotes away
+		case !arg.Literal() || strings.ContainsAny(arg.Value, `"'\`): // the kubelet's systemd unit may strip the quotes
 			g.hidden = true
 		default:
 			for _, part := range arg.Parts() {
@@ -94,7 +95,7 @@ func readPart(part args.Part) setting {
 	return s
 }
 
-// emulatedMinor returns the release that an emulated-version flag selects, or 0 if that cannot be told.
+// emulatedMinor returns the minor version that an emulated-version flag selects, or 0 if that cannot be determined.
 func emulatedMinor(arg *args.Arg, otherwise int) int {
 	if !arg.Literal() {
 		return 0

@@ -11,14 +11,14 @@ import (
 
 // The first minor versions in which kubeadm's mounts changed (cmd/kubeadm/app/phases/controlplane/volumes.go).
 const (
-	narrowPKIFrom    = 31 // two folders under /etc/pki, instead of all of it
+	narrowPKIFrom    = 31 // kubeadm mounts two directories under /etc/pki, instead of all of it
 	noFlexVolumeFrom = 36
 )
 
-// builtIn collects what kubeadm mounts into a static pod by itself.
+// builtIn collects the mounts that kubeadm adds to a static pod by default.
 type builtIn struct {
 	mounts []locate.Mount
-	hidden bool // a placeholder hides one of them
+	hidden bool // the path of a mount cannot be determined
 }
 
 func (b *builtIn) add(name, folder string) {
@@ -26,7 +26,7 @@ func (b *builtIn) add(name, folder string) {
 	b.mounts = append(b.mounts, locate.Mount{Name: name, From: path.Clean(folder), To: path.Clean(folder)})
 }
 
-// text returns a field's text, or the default of one that is not set.
+// text returns a field's value, or the given default if the field is not set.
 func (b *builtIn) text(field *effective.Value, otherwise string) string {
 	b.hidden = b.hidden || field.Set() && !field.Known()
 	if field.Text() == "" {
@@ -35,7 +35,8 @@ func (b *builtIn) text(field *effective.Value, otherwise string) string {
 	return field.Text()
 }
 
-// builtInMounts returns those mounts, also the ones that kubeadm makes only where the host has the folder.
+// builtInMounts returns kubeadm's default mounts for a component. It includes those that kubeadm adds only if the
+// directory exists on the host.
 func builtInMounts(node *effective.Node, component k8s.Component) (list []locate.Mount, known bool) {
 	var b builtIn
 	certificates := func() string { return b.text(node.Cluster.Get("certificatesDir"), "/etc/kubernetes/pki") }

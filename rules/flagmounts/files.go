@@ -17,7 +17,8 @@ var (
 	servingFiles   = []string{"client-ca-file", "requestheader-client-ca-file", "tls-cert-file", "tls-private-key-file"}
 	delegatedFiles = []string{"authentication-kubeconfig", "authorization-kubeconfig", "kubeconfig"}
 
-	// fileFlags holds the flags that name a file. A value that looks like a path proves nothing of another flag.
+	// fileFlags lists the flags whose value is a file. Other flags are not checked, even if their value looks like a
+	// path.
 	fileFlags = map[k8s.Component][]string{
 		k8s.APIServer: slices.Concat(servingFiles, []string{
 			"admission-control-config-file", logFlag, "audit-policy-file", "audit-webhook-config-file", "authentication-config",
@@ -43,15 +44,15 @@ var (
 	}
 )
 
-// file is a file that a flag names.
+// file is a file that a flag refers to.
 type file struct {
 	component k8s.Component
 	arg       *args.Arg
-	path      string // cleaned
+	path      string // after path.Clean
 }
 
-// namedFiles returns each file that a component's flags make it open, once. A flag that the version has removed is left
-// to component-flags.
+// namedFiles returns the distinct files that a component opens because of its flags. It skips flags that this version
+// has removed, which component-flags reports.
 func namedFiles(node *effective.Node, component k8s.Component) []file {
 	var files []file
 	flags, named := node.Flags(component), map[string]bool{}
@@ -71,12 +72,12 @@ func namedFiles(node *effective.Node, component k8s.Component) []file {
 
 func (f file) show() string { return args.Show(f.arg.Flag, f.path) }
 
-// within reports whether a path is one of the others, or lies under it.
+// within reports whether name is one of the roots, or is under one of them.
 func within(name string, roots ...string) bool {
 	return slices.ContainsFunc(roots, func(root string) bool { return strings.HasPrefix(name+"/", root+"/") })
 }
 
-// mounts is what a pod or a node sees, by the path inside it.
+// mounts contains the mounts of a pod or a kind node, keyed by the path inside it.
 type mounts map[string]locate.Mount
 
 func index(list []locate.Mount) mounts {
@@ -87,7 +88,7 @@ func index(list []locate.Mount) mounts {
 	return m
 }
 
-// holding returns the innermost mount that holds a clean, absolute path.
+// containing returns the innermost mount that contains a clean, absolute path.
 func (m mounts) holding(name string) (locate.Mount, bool) {
 	for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '/') {
 		if mount, found := m[name[:end]]; found {

@@ -1,4 +1,5 @@
-// Package flagmounts is the rule flag-mounts: flags that name a file which their pod or node cannot see.
+// Package flagmounts implements the rule flag-mounts, which finds flags that refer to a file that the pod or the kind
+// node does not mount.
 package flagmounts
 
 import (

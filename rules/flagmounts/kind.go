@@ -11,7 +11,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// onEveryNode reports whether kind's image, kind or kubeadm may put a file there.
+// onEveryNode reports whether the node image, kind or kubeadm may provide a file at this path.
 func onEveryNode(name string) bool {
 	return within(name, "/dev", "/etc/ca-certificates", "/etc/kubernetes/pki", "/etc/ssl", "/kind", "/lib", "/proc", "/run", "/sys",
 		"/usr", "/var/lib/kubelet", "/var/run") || path.Dir(name) == "/etc/kubernetes" && slices.Contains(kubeconfigs, path.Base(name))
@@ -19,8 +19,8 @@ func onEveryNode(name string) bool {
 
 var kubeconfigs = []string{"admin.conf", "controller-manager.conf", "kubelet.conf", "scheduler.conf", "super-admin.conf"}
 
-// checkKindNode finds files that a static pod takes from its node, but that the node does not get from the host.
-// The files' paths are those on the node.
+// checkKindNode finds files that a static pod mounts from its kind node, but that the node does not mount from the
+// host. The paths in files are paths on the node.
 func checkKindNode(pass *rule.Pass, node *effective.Node, files []file) {
 	entry := node.KindNode
 	list, known := entry.ExtraMounts()

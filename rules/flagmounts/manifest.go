@@ -5,8 +5,9 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
-// checkManifest reads a static pod's own manifest. Only a Kubernetes image, which a version goes with, is likely to
-// hold no files, and a script may write the file first.
+// checkManifest checks a Pod manifest written by the user. It checks only Kubernetes images, whose version is known,
+// because another image may contain the file. It skips a component that a script starts, because the script may write
+// the file first.
 func checkManifest(pass *rule.Pass, node *effective.Node) {
 	container := node.Container
 	list, known := container.VolumeMounts()
@@ -19,7 +20,7 @@ func checkManifest(pass *rule.Pass, node *effective.Node) {
 			continue
 		}
 		finding := unmounted(node, f)
-		finding.Severity = rule.Warning // a webhook or a patch may add the mount, and a rebuilt image the file
+		finding.Severity = rule.Warning // a webhook or patch may add the mount, or a rebuilt image may contain the file
 		finding.Message += " Add a volume and a mount for it."
 		pass.Report(finding)
 	}

@@ -16,7 +16,7 @@ import (
 func checkStaticPod(pass *rule.Pass, node *effective.Node, component k8s.Component, files []file) {
 	own, ownKnown := builtInMounts(node, component)
 	list := node.Section(component).Get("extraVolumes")
-	if component == k8s.Etcd { // which has no such field
+	if component == k8s.Etcd { // etcd has no extraVolumes
 		list = nil
 	}
 	extra, extraKnown := locate.ExtraVolumes(list.Leaf())
@@ -52,7 +52,7 @@ func checkStaticPod(pass *rule.Pass, node *effective.Node, component k8s.Compone
 	}
 }
 
-// unmounted returns the finding on a file that is in no mount.
+// unmounted returns the finding for a file that is not under any mount.
 func unmounted(node *effective.Node, f file) rule.Finding {
 	finding := rule.Finding{Code: "unmounted-file", Severity: rule.Error, At: f.arg.Node, Offset: f.arg.Offset, Unless: node.Incomplete}
 	provider := node.Flag(f.component, "cloud-provider").Last()

@@ -16,16 +16,16 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 )
 
-// volumes is one static pod's volumes, and adds to them.
+// volumes contains the volumes of one static pod, and builds the fixes that add to them.
 type volumes struct {
 	all     []locate.Mount
 	node    *effective.Node
-	section *tree.Node // the component's
+	section *tree.Node // the component's part of the ClusterConfiguration
 	list    *tree.Node // extraVolumes
-	fresh   bool       // the list is ours, and not yet in the document
+	fresh   bool       // the list was created here, and is not in the document yet
 
-	provided map[string]bool // the paths of a spec's files; made on first use
-	taken    map[string]bool // volume names
+	provided map[string]bool // the paths in the spec's files; filled on first use
+	taken    map[string]bool // the volume names in use
 	added    int
 }
 
@@ -42,7 +42,8 @@ func newVolumes(node *effective.Node, component k8s.Component, all []locate.Moun
 	return v
 }
 
-// effective returns the volumes that the pod gets. kubeadm keeps them by name, so a later one replaces an earlier.
+// effective returns the volumes that the pod gets. kubeadm stores them by name, so a later volume replaces an earlier
+// one (cmd/kubeadm/app/phases/controlplane/volumes.go).
 func (v *volumes) effective() []locate.Mount {
 	var kept []locate.Mount
 	met := make(map[string]bool, len(v.all))
@@ -55,7 +56,7 @@ func (v *volumes) effective() []locate.Mount {
 	return kept
 }
 
-// mount returns the fix for a file that the spec's own files provide, or nil.
+// mount returns a fix that mounts the file, or nil if the spec's files do not provide it.
 func (v *volumes) mount(f file) *rule.Fix {
 	if v.section == nil || !v.provides(f) {
 		return nil

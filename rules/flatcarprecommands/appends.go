@@ -8,21 +8,22 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// appending is one append to a kubeadm config.
+// configAppend is one append to a kubeadm config.
 type appending struct {
 	*mention
 	parts []outline
-	// twin is the append that does the same to what is the same file under Ignition.
+	// duplicate is another append of the same content, to a path that is the same file under Ignition.
 	twin *appending
-	// clashes: with both configs in one file, kubeadm could get a kind twice.
+	// clashes is set if kubeadm could get a kind twice once both cloud-init configs are the same file.
 	clashes bool
 }
 
-// outline is what matters in a part of a fragment.
+// outline summarizes one part of the appended text: its hash, its document separators and its kinds.
 type outline struct {
 	known bool
-	hash  uint64 // of what follows a leading separator; 0 if nothing does
-	// opens: a separator comes first. marks has, in order, "" for each separator and the name of each kind.
+	hash  uint64 // of the text after a leading separator; 0 if there is none
+	// opens is set if the part starts with a separator. marks has "" for each separator and a name for each kind, in
+	// order.
 	opens bool
 	marks []string
 }
@@ -44,7 +45,7 @@ func outlineOf(p part) outline {
 		case strings.HasPrefix(line, "---") && blank:
 			o.opens, o.marks, body = true, append(o.marks, ""), p.text[offset:]
 			continue
-		case strings.HasPrefix(line, "---"), strings.ContainsAny(line[:1], "${_") && tree.HasPlaceholder(line): // which may hold one
+		case strings.HasPrefix(line, "---"), strings.ContainsAny(line[:1], "${_") && tree.HasPlaceholder(line): // a placeholder may contain a separator
 			o.marks = append(o.marks, "")
 		case isKind:
 			o.marks = append(o.marks, "kind "+strings.Trim(kind, " \t\r\n\"'"))
@@ -57,15 +58,16 @@ func outlineOf(p part) outline {
 	return o
 }
 
-// fragment is appends to one config that add up to a document, or to a few.
+// fragment is a series of appends to one config that together form one or more documents.
 type fragment struct {
 	appends []*appending
 	hash    uint64
 	kinds   []string
-	closed  bool // it is a file or a command's output, to which the next append does not belong
+	closed  bool // it ends with unknown content, so the next append starts a new fragment
 }
 
-// readAppends finds what is appended to the kubeadm configs, and what would be there twice with one file for both.
+// readAppends finds the appends to the kubeadm configs, and marks those that would be duplicates once both configs are
+// the same file.
 func (s *spec) readAppends() {
 	var fragments []*fragment
 	open, outlines := map[string]*fragment{}, map[string]outline{}
@@ -97,7 +99,7 @@ func (st *step) appends() bool {
 	return slices.ContainsFunc(st.mentions, func(m *mention) bool { return m.appending != nil })
 }
 
-// config returns where the kubeadm config is when the step runs.
+// config returns the path of Ignition's kubeadm config at the time when the step runs.
 func (st *step) config() string {
 	if st.post {
 		return spentConfig
@@ -114,7 +116,7 @@ func (s *spec) outlines(st *step, ofFiles map[string]outline) []outline {
 				ofFiles[p.file] = o
 			}
 		}
-		if last := len(outlines) - 1; last == maxKinds { // the rest only tells it apart
+		if last := len(outlines) - 1; last == maxKinds { // further parts only contribute to the hash
 			outlines[last] = outline{hash: outlines[last].hash*31 + o.hash | 1}
 		} else {
 			outlines = append(outlines, o)
@@ -147,18 +149,20 @@ func (f *fragment) add(a *appending) {
 	}
 }
 
-// maxKinds is more kinds than kubeadm reads.
+// maxKinds limits the kinds tracked for a fragment. It is more than kubeadm reads.
 const maxKinds = 16
 
 func (f *fragment) first() *appending { return f.appends[0] }
 
-// repeats reports whether the fragment adds a document to a cloud-init config that an earlier one is sure to have added.
+// repeats reports whether the fragment appends a document to a cloud-init config that the earlier fragment has
+// certainly appended already.
 func (f *fragment) repeats(earlier *fragment) bool {
 	return f != earlier && f.hash == earlier.hash && len(f.kinds) > 0 && isCloudInitConfig(f.first().path) && earlier.first().twin == nil &&
 		earlier.first().step.runsWhenever(f.first().step)
 }
 
-// pairFragments holds each fragment against the first of its content, or else of its kind, in each config.
+// pairFragments compares each fragment with the first one in each config that has the same content or, failing that,
+// the same kind.
 func pairFragments(fragments []*fragment) {
 	type key struct {
 		config, kind string
@@ -191,7 +195,8 @@ func pairFragments(fragments []*fragment) {
 	}
 }
 
-// pair settles what becomes of two fragments that meet in one file, unless only one of them can run.
+// pair marks two fragments that would end up in one file as duplicates or as clashing. It does nothing and returns
+// false if only one of them can run.
 func pair(earlier, later *fragment) bool {
 	if earlier.first().step.excludes(later.first().step) {
 		return false

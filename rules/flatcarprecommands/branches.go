@@ -6,7 +6,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/shell"
 )
 
-// guards returns the guards of a step and of those that run its script, up to a depth that real scripts do not have.
+// guards returns the guards of a step and of the steps that call its script, innermost first and up to shell.MaxDepth.
 func (st *step) guards() []*shell.Guard {
 	var guards []*shell.Guard
 	for ; st != nil; st = st.caller {
@@ -23,7 +23,7 @@ func (st *step) runsWhenever(other *step) bool {
 	return len(own) == 0 || slices.Contains(other.guards(), own[0])
 }
 
-// excludes reports whether only one of the step and a later one can take effect.
+// excludes reports whether at most one of this step and a later step can take effect.
 func (st *step) excludes(later *step) bool {
 	own := st.guards()
 	for _, guard := range later.guards() {
@@ -35,8 +35,9 @@ func (st *step) excludes(later *step) bool {
 	return false
 }
 
-// spreadFailure withdraws the tolerance that is an accident of the shell, such as a pipe, && or a script without set -e,
-// where the node does not boot anyway. Repairing only the fatal command would boot it with a setting missing.
+// spreadFailure stops treating a failure as tolerated if it is tolerated only by accident, for example because of a
+// pipe, && or a script without set -e, and the node fails to boot anyway. Repairing only the fatal command would
+// otherwise boot the node with a setting missing.
 func (s *spec) spreadFailure() {
 	misses := func(st *step) bool { return !st.dead && !st.otherFormat && !st.guarded && st.names(isCloudInitConfig) }
 	halts := func(st *step) bool { return !st.tolerated && !st.post && !st.isTest() && len(st.guards()) == 0 }

@@ -12,11 +12,11 @@ import (
 // part is a piece of a command's output.
 type part struct {
 	text  string
-	known bool   // if not, text only tells it apart from other output
-	file  string // the canonical path, if it is a file as it stands
+	known bool   // if false, text only serves to distinguish it from other output
+	file  string // the canonical path, if the part is the unchanged content of a file
 }
 
-// maxPipe is how far up a pipeline output is traced.
+// maxPipe limits how many stages of a pipeline are traced.
 const maxPipe = 16
 
 var escapes = strings.NewReplacer(`\n`, "\n", `\\`, `\`)
@@ -64,7 +64,7 @@ func (s *spec) output(c *shell.Command, hops int) []part {
 	return parts
 }
 
-// isIntricate reports whether a command in a group does more than add to the group's output.
+// isComplex reports whether a command in a group does more than add to the group's output.
 func isIntricate(c *shell.Command) bool {
 	return c.Captured || c.Condition || len(c.Body) > 0 || c.Redirected(shell.Writes) != nil || c.Redirected(shell.Appends) != nil
 }
@@ -92,7 +92,7 @@ func (s *spec) fileContent(word *shell.Word) part {
 	return part{text: name, file: name}
 }
 
-// findFeeders returns the steps before one that stand in its pipeline, its body or its substitutions.
+// findFeeders returns the steps that provide the input of step i: those in its pipeline, its body or its substitutions.
 func (s *spec) findFeeders(i int) []*step {
 	st := s.steps[i]
 	start := st.Start

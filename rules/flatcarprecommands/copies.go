@@ -7,7 +7,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/shell"
 )
 
-// copyTarget returns the word that says where a command such as cp puts its files, or nil.
+// copyTarget returns the destination argument of a command such as cp, or nil for other commands.
 func (st *step) copyTarget() *shell.Word {
 	args := st.Args()
 	if !slices.Contains([]string{"cp", "mv", "ln", "install", "rsync"}, st.Program()) {
@@ -19,14 +19,14 @@ func (st *step) copyTarget() *shell.Word {
 	return args[len(args)-1]
 }
 
-// creates reports whether the command makes the file, without having read it.
+// creates reports whether the command creates the file without reading it first.
 func (m *mention) creates() bool {
 	st := m.step
 	downloads := (st.Program() == "curl" || st.Program() == "wget") && m.word == st.Words[len(st.Words)-1]
 	return m.use == written || m.word == st.copyTarget() || downloads
 }
 
-// copyObstacle says why a command that copies the file would do something else with it at another path, or returns "".
+// copyObstacle returns why a command that copies the file would behave differently once the file is moved, or "".
 func (m *mention) copyObstacle(to string) string {
 	if m.step == nil {
 		return ""
@@ -42,8 +42,8 @@ func (m *mention) copyObstacle(to string) string {
 	return ""
 }
 
-// findOwnConfigs finds the cloud-init configs that commands make out of Ignition's, as a copy or a link. From there on
-// such a file is the author's own, and its path is right.
+// findOwnConfigs finds the cloud-init configs that commands create by copying or linking Ignition's config. After such
+// a command the cloud-init path exists, so later uses of it are correct.
 func (s *spec) findOwnConfigs() {
 	own := map[string]bool{}
 	for _, st := range s.steps {

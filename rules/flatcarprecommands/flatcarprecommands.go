@@ -1,4 +1,5 @@
-// Package flatcarprecommands is the rule flatcar-precommands: commands that use cloud-init's paths on an Ignition node.
+// Package flatcarprecommands implements the rule flatcar-precommands, which repairs commands that use cloud-init's
+// paths on a node that boots with Ignition.
 package flatcarprecommands
 
 import (

@@ -8,7 +8,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
-// checkFolder finds a command that looks for cloud-init's configs without spelling their paths.
+// checkFolder finds a command that looks for cloud-init's configs with cd or a glob, instead of by their full paths.
 func (s *spec) checkFolder(st *step, certain bool) {
 	i := slices.IndexFunc(st.mentions, func(m *mention) bool {
 		if m.pattern == "" {
@@ -28,7 +28,7 @@ func (s *spec) checkFolder(st *step, certain bool) {
 	})
 }
 
-// mayMakeFolder reports whether anything in the spec may create cloud-init's folder.
+// mayMakeFolder reports whether anything in the spec may create cloud-init's directory.
 func (s *spec) mayMakeFolder() bool {
 	if s.makesFolder == nil {
 		s.makesFolder = new(false)

@@ -9,7 +9,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// checkForgottenFormat finds a cloud-init spec whose commands were written for Ignition alone.
+// checkForgottenFormat finds a cloud-init spec whose commands work only under Ignition.
 func checkForgottenFormat(pass *rule.Pass, target *effective.Node) {
 	names := func(node *tree.Node) bool { return strings.Contains(node.Text(), ignitionConfig) }
 	if !slices.ContainsFunc(target.Bootstrap.Texts(), names) {
@@ -31,7 +31,7 @@ func checkForgottenFormat(pass *rule.Pass, target *effective.Node) {
 						`the command does. Set "format: ignition", or the option assumeIgnition if the format is set elsewhere.`,
 				})
 			}
-			return // the first use decides: the file may be the author's own from there on
+			return // only the first use matters, because it may create the file
 		}
 	}
 }

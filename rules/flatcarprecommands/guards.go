@@ -7,21 +7,21 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/shell"
 )
 
-// reachability is what the conditions around a command make of it under Ignition.
+// reachability describes whether a command runs under Ignition, given the conditions around it.
 type reachability struct {
 	conditions
-	// inherited leaves out whether the command's own failure is tolerated.
+	// inherited contains only what the enclosing conditions imply, without the command's own error handling.
 	inherited conditions
 }
 
 type conditions struct {
-	guarded     bool // by a test for one of cloud-init's files
-	dead        bool // it does not run, as far as we can tell
-	otherFormat bool // another branch is for Ignition
-	tolerated   bool // the node boots although it fails or is skipped
+	guarded     bool // it depends on a test for one of cloud-init's files
+	dead        bool // it never runs under Ignition, as far as can be determined
+	otherFormat bool // another branch handles Ignition
+	tolerated   bool // the node boots even if it fails or is skipped
 }
 
-// signal is what a command in a condition tells.
+// signal is what the result of a command in a condition reveals. Each Present signal is followed by its negation.
 type signal int
 
 const (
@@ -29,33 +29,34 @@ const (
 	cloudInitGone
 	ignitionThere // it succeeds only under Ignition
 	ignitionGone
-	fileThere // it needs a file that Ignition leaves missing, and the script goes on without
+	fileThere // it needs a file that is missing under Ignition, and the script continues if it fails
 	fileGone
-	derived       // from a variable that was set under a test for cloud-init's files
-	namesIgnition // also outside a condition
+	derived       // it uses a variable that was set under a test for cloud-init's files
+	namesIgnition // it refers to one of Ignition's paths; also counted outside conditions
 	signals
 )
 
-// tally counts signals over ranges of a script's commands: entry i holds the sums before command i.
+// tally counts signals over ranges of a script's commands. Entry i contains the sums for the commands before i.
 type tally [][signals]int32
 
 func (t tally) count(span shell.Span, which signal) int32 {
 	return t[span.End][which] - t[span.Start][which]
 }
 
-// judging is the work on one script.
+// analysis is the state of the reachability analysis of one script.
 type judging struct {
 	*spec
 	steps []*step
 	tally tally
 	known map[*shell.Guard]conditions
-	// Variables, by what they hold or how they are used.
+	// These are sets of variable names: those assigned a cloud-init path or an Ignition path, those used in a test, and
+	// those set under a test for cloud-init's files.
 	cloudInit, ignition, tested, derived map[string]bool
 }
 
 var namesSystem = regexp.MustCompile(`(?i)\b(flatcar|ignition)\b`)
 
-// judge gives each step of a script its reachability.
+// analyzeReachability sets the reachability of each step of a script.
 func (s *spec) judge(steps []*step) {
 	j := &judging{
 		spec: s, steps: steps, tally: make(tally, len(steps)+1), known: map[*shell.Guard]conditions{},
@@ -85,7 +86,8 @@ func (s *spec) judge(steps []*step) {
 		}
 		st.source.servesBoth = st.source.servesBoth || st.looksForIgnition() || st.guarded && !st.dead && st.names(isIgnitionPath)
 	}
-	for _, st := range steps { // the branch for cloud-init needs none of its files
+	// If another branch handles Ignition, a step that uses only cloud-init's configs does not run there.
+	for _, st := range steps {
 		st.dead = st.dead || st.otherFormat && st.names(isCloudInitConfig) && !st.names(isIgnitionPath)
 	}
 }
@@ -94,7 +96,7 @@ func forces(word *shell.Word) bool {
 	return slices.Contains([]string{"-f", "-rf", "-fr", "--force"}, word.Text)
 }
 
-// names reports whether the step does anything with a path of some kind.
+// names reports whether the step uses a path for which kind returns true. Printing a path does not count.
 func (st *step) names(kind func(string) bool) bool {
 	return slices.ContainsFunc(st.mentions, func(m *mention) bool { return m.use != printed && !m.own && kind(m.path) })
 }
@@ -159,7 +161,8 @@ func (j *judging) signals(st *step) []signal {
 	return found
 }
 
-// under returns the conditions in a branch. Its guard's condition has been tallied, since it comes first.
+// under returns the conditions that apply in a branch. The commands of the guard's condition come before the branch, so
+// they are already in the tally.
 func (j *judging) under(guard *shell.Guard, caller *step) conditions {
 	if guard == nil {
 		if caller == nil {
@@ -180,7 +183,7 @@ func (j *judging) under(guard *shell.Guard, caller *step) conditions {
 	c.tolerated = c.tolerated || needs(fileThere)
 	inBranch := j.tally.count(guard.Branch, namesIgnition)
 	c.otherFormat = c.otherFormat || j.tally.count(*guard.Whole, namesIgnition) > inBranch+j.tally.count(guard.Condition, namesIgnition)
-	if last := guard.Condition.End - 1; !guard.Holds && inBranch > 0 && last >= guard.Condition.Start && j.steps[last].Program() != "grep" { // Ignition is the fallback
+	if last := guard.Condition.End - 1; !guard.Holds && inBranch > 0 && last >= guard.Condition.Start && j.steps[last].Program() != "grep" { // the fallback branch handles Ignition
 		j.steps[last].otherFormat, j.steps[last].source.servesBoth = true, true
 	}
 	j.known[guard] = c

@@ -7,13 +7,13 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// index is every mention in a spec.
+// index contains every mention of a path in a spec.
 type index struct {
 	paths    map[string][]*mention
-	patterns map[string][]*mention // by the folder that they start in
-	suffixes map[string][]*mention // by their last name
-	folders  map[string]*mention   // the first that may use the path as a folder
-	names    map[string]bool       // the words of commands
+	patterns map[string][]*mention // by the directory that they start with
+	suffixes map[string][]*mention // by their last element
+	folders  map[string]*mention   // the first mention that may use the path as a directory
+	names    map[string]bool       // every word of every command
 }
 
 func (s *spec) mentions() *index {
@@ -42,7 +42,7 @@ func (s *spec) mentions() *index {
 	return s.index
 }
 
-// addStrings adds the mentions in the rest of the spec: a flag, a mount, a unit in the additional config.
+// addStrings adds the mentions in the rest of the spec, such as a flag, a mount, or a unit in additionalConfig.
 func (s *spec) addStrings(node *tree.Node) {
 	if strings.Contains(node.Text(), "/") && !s.read[node.Raw()] {
 		s.index.add(mentionsIn(sourceOf(node)))
@@ -78,19 +78,19 @@ func (x *index) add(mentions []*mention) {
 }
 
 const (
-	patternsKept = 16   // for each folder, so that each file is held against few
-	maxPath      = 4096 // Linux opens no longer one
+	patternsKept = 16   // per directory, to bound the matching work for each file
+	maxPath      = 4096 // the longest path that Linux opens
 )
 
-// completes reports whether the end of a path follows a variable, and a command gives that one the rest of name.
+// completes reports whether a path suffix follows a variable, and a command assigns the rest of name to that variable.
 func (x *index) completes(end *mention, name string) bool {
 	folder := x.folders[strings.TrimSuffix(name, end.suffix)]
 	return folder != nil && folder.use == assigned &&
 		(end.word.Text == "$"+folder.variable+end.suffix || end.word.Text == "${"+folder.variable+"}"+end.suffix)
 }
 
-// indirect returns a mention that may mean the file without spelling its path, or nil: its folder, a pattern, or the
-// end of its path. sure is set if there is little doubt that a command means it.
+// indirect returns a mention that may refer to the file without its full path: by its directory, a glob, or the end of
+// its path. It returns nil if there is none. sure is set if a command almost certainly refers to the file.
 func (x *index) indirect(name string) (m *mention, sure bool) {
 	if len(name) > maxPath {
 		return nil, false

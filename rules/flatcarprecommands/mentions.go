@@ -12,12 +12,12 @@ import (
 type use int
 
 const (
-	named    use = iota // an argument or an input: anything may happen to it
+	named    use = iota // as an argument or input, so the command may do anything with it
 	appended            // with >> or tee -a
 	written             // with >
-	tested              // for being there
+	tested              // for existence
 	assigned            // to a variable
-	quoted              // in text that is written elsewhere, or outside any command
+	quoted              // in text that is written to a file, or outside any command
 	printed             // in a message
 	made                // by mkdir
 )
@@ -29,23 +29,25 @@ type mention struct {
 	step   *step // nil outside the commands
 	word   *shell.Word
 	use    use
-	// One of these is set: the canonical path; a pattern for paths that start as written; the end of a path.
+	// Exactly one of these is set: the canonical path, a glob for a path whose end is unknown, or the end of a path
+	// whose start is unknown.
 	path, pattern, suffix string
-	// whole: the Span is the path and nothing else.
+	// whole is set if the Span contains exactly the path.
 	whole    bool
 	variable string
-	// own is set for a cloud-init config that the commands have made themselves.
+	// own is set for a cloud-init config that the commands have created themselves.
 	own bool
-	// overlaps: its command has another path for what is the same file under Ignition. spare: so this one can go.
+	// overlaps is set if the command also uses another path that is the same file under Ignition. redundant is set
+	// instead if this mention can simply be removed.
 	overlaps, spare bool
-	// appending is set for an append to a kubeadm config.
+	// configAppend is set for an append to a kubeadm config.
 	appending *appending
 }
 
 func newMention(p shell.Path, script *source) *mention {
 	m := &mention{Span: p.Span, source: script, whole: p.Whole(), use: quoted}
 	switch {
-	case p.Prefixed: // without the rest of the variable's name
+	case p.Prefixed: // drop the end of the variable's name
 		m.suffix = p.Text[strings.IndexByte(p.Text, '/'):]
 	case p.Text[0] != '/':
 		m.suffix = p.Text
@@ -57,7 +59,7 @@ func newMention(p shell.Path, script *source) *mention {
 	return m
 }
 
-// mentionsIn returns the paths in a text that is not read as commands.
+// mentionsIn returns the paths in a text that is not parsed as commands.
 func mentionsIn(text *source) []*mention {
 	var mentions []*mention
 	for _, p := range shell.Paths(text.text) {
@@ -84,7 +86,7 @@ func (st *step) readMentions() {
 var redirectUses = [...]use{shell.Reads: named, shell.Writes: written, shell.Appends: appended, shell.Feeds: quoted}
 
 func (st *step) readWord(word *shell.Word, use use, variable string) {
-	if word == st.Script { // its commands are steps of their own
+	if word == st.Script { // the script's commands are separate steps
 		return
 	}
 	for _, p := range shell.Paths(word.Text) {
@@ -125,7 +127,7 @@ func (st *step) useOfArguments() use {
 	return named
 }
 
-// replace returns the edit that puts another path in its place, or says why there is none.
+// replace returns an edit that replaces the path with name, or the reason why that is not possible.
 func (m *mention) replace(name string) (edit tree.Edit, obstacle string) {
 	if m.source.frozen != "" {
 		return edit, m.source.frozen

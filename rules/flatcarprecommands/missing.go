@@ -13,10 +13,10 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// mergesConfig finds an additional config that pulls in another from a URL.
+// mergesConfig matches an additionalConfig that may include another config from a URL.
 var mergesConfig = regexp.MustCompile(`(?m)^["']?ignition["']?:`)
 
-// seesAll reports whether what the spec does not show does not happen.
+// isComplete reports whether the spec shows everything that happens on the node.
 func (s *spec) seesAll() bool {
 	bootstrap := s.target.Bootstrap
 	return s.target.Complete() && len(s.unread) == 0 &&
@@ -25,7 +25,7 @@ func (s *spec) seesAll() bool {
 		!slices.ContainsFunc(bootstrap.Files, func(entry locate.File) bool { return tree.HasPlaceholder(entry.Path) })
 }
 
-// checkSources finds commands that count on something in cloud-init's folder which nothing puts there.
+// checkSources finds commands that depend on something in cloud-init's directory that nothing creates.
 func (s *spec) checkSources() {
 	certain, provided := s.seesAll(), map[string]bool{}
 	for i, st := range s.steps {
@@ -69,7 +69,7 @@ func (s *spec) mayProvide(name string) bool {
 	})
 }
 
-// appenderOf returns the step that does nothing but append the one file that step i reads, or nil.
+// appenderOf returns the step whose only effect is to append the single file that step i reads, or nil.
 func (s *spec) appenderOf(i int) *step {
 	st := s.steps[i]
 	if i+1 < len(s.steps) && s.steps[i+1].Piped == st.Command && s.steps[i+1].Program() == "tee" && len(st.Redirects) == 0 {

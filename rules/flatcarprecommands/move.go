@@ -9,7 +9,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// move takes a file that commands use out of /run.
+// move is the plan to move a file that commands use out of /run.
 type move struct {
 	*file
 	finding rule.Finding
@@ -30,7 +30,7 @@ func (s *spec) planMoves() []move {
 	return moves
 }
 
-// reportMoves reports them once it is known which commands go, since those need no edit.
+// reportMoves reports the moves. It runs after the commands to remove are known, because those need no edit.
 func (s *spec) reportMoves(moves []move) {
 	for _, m := range moves {
 		if m.finding.Fix != nil {
@@ -40,12 +40,12 @@ func (s *spec) reportMoves(moves []move) {
 	}
 }
 
-// needs reports whether the mention is of a command that runs, and wants the file to be there.
+// needs reports whether the mention is in a command that runs and needs the file to exist.
 func (m *mention) needs() bool {
 	return m != nil && m.step != nil && !m.step.dead && m.use != printed && m.use != made
 }
 
-// usage reports whether commands use a file as the spec wrote it, and whether the bootstrap fails for the lack of it.
+// usage reports whether commands use the file that the spec provides, and whether the bootstrap fails without it.
 func usage(mentions []*mention) (used, fatal bool) {
 	for _, m := range mentions {
 		switch {

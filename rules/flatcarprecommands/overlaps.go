@@ -6,7 +6,8 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/shell"
 )
 
-// findOverlaps marks where a command has two paths for what is one file under Ignition, other than to append to both.
+// findOverlaps marks the mentions in a command that uses two paths which are the same file under Ignition. A command
+// that only appends to both is not marked.
 func (st *step) findOverlaps() {
 	var configs []*mention
 	for _, m := range st.mentions {
@@ -24,7 +25,7 @@ func (st *step) findOverlaps() {
 	}
 }
 
-// isListed reports whether a cloud-init config is an item of a list whose files all get the same treatment.
+// isListed reports whether a cloud-init config is one of a list of files that the command treats alike.
 func (m *mention) isListed() bool {
 	if !isCloudInitConfig(m.path) || !m.whole || canonical(m.word.Text) != m.path {
 		return false

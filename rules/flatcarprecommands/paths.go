@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-// Where Cluster API puts things.
+// The paths that Cluster API uses (bootstrap/kubeadm/pkg/cloudinit/{controlplane_init,node}.go and
+// bootstrap/kubeadm/pkg/ignition/clc/clc.go).
 const (
 	cloudInitFolder = "/run/kubeadm"
 	initConfig      = cloudInitFolder + "/kubeadm.yaml"
@@ -13,10 +14,10 @@ const (
 
 	ignitionScript = "/etc/kubeadm.sh"
 	ignitionConfig = "/etc/kubeadm.yml"
-	spentConfig    = "/tmp/kubeadm.yml" // where it is once kubeadm has run
+	spentConfig    = "/tmp/kubeadm.yml" // the config is moved here after kubeadm has run
 )
 
-// canonical returns the one spelling of an absolute path. /var/run is a link to /run.
+// canonical normalizes an absolute path. /var/run is a link to /run.
 func canonical(name string) string {
 	name = path.Clean(name)
 	if name == "/var/run" || strings.HasPrefix(name, "/var/run/") {
@@ -35,7 +36,7 @@ func inCloudInitFolder(name string) bool { return strings.HasPrefix(name, cloudI
 
 func isYAML(name string) bool { return path.Ext(name) == ".yaml" || path.Ext(name) == ".yml" }
 
-// destination returns where a file from /run goes. Flatcar may mount /etc noexec, so only YAML goes there.
+// destination returns the new path of a file from /run. Flatcar may mount /etc noexec, so only YAML files go there.
 func destination(name string) string {
 	name = path.Base(name)
 	if isYAML(name) {

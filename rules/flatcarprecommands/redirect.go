@@ -10,7 +10,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// redirect points the commands that use cloud-init's kubeadm configs at Ignition's.
+// redirect reports the commands that use cloud-init's kubeadm configs, with fixes that make them use Ignition's.
 func (s *spec) redirect() {
 	for _, st := range s.steps {
 		st.findOverlaps()
@@ -79,7 +79,7 @@ func (s *spec) effect(m *mention) string {
 	return "this command fails and kubeadm never runs"
 }
 
-// rewrite returns the edit for one use of a cloud-init config, or says why there is none.
+// rewrite returns the edit for one use of a cloud-init config, or the reason why there is none.
 func (s *spec) rewrite(m *mention) (edit tree.Edit, obstacle string) {
 	st, a := m.step, m.appending
 	switch {

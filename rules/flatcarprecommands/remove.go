@@ -8,7 +8,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// dropAppend removes a command that only appends, or the one file from those of a tee.
+// dropAppend removes a command that only appends. If tee appends to several files, it removes only this file.
 func (s *spec) dropAppend(m *mention) (tree.Edit, bool) {
 	st := m.step
 	if st.Program() == "tee" && m.word != st.Redirected(shell.Appends) && len(st.Args()) > 3 {
@@ -20,7 +20,8 @@ func (s *spec) dropAppend(m *mention) (tree.Edit, bool) {
 	return st.remove()
 }
 
-// dropWord returns the edit that takes its word out of the command, with the space and line continuation before it.
+// dropWord returns an edit that removes the mention's word from the command, along with the space and line continuation
+// before it.
 func (m *mention) dropWord() (tree.Edit, bool) {
 	before := strings.TrimRight(m.source.text[:m.word.Start], " \t")
 	before = strings.TrimRight(strings.TrimSuffix(before, "\\\n"), " \t")
@@ -30,7 +31,7 @@ func (m *mention) dropWord() (tree.Edit, bool) {
 	return m.source.replace(shell.Span{Start: len(before), End: m.word.End}, "")
 }
 
-// hasOneOutput reports whether nothing but one file gets what the step writes.
+// hasOneOutput reports whether the step's output goes to exactly one file and nowhere else.
 func (st *step) hasOneOutput() bool {
 	outputs := 0
 	for _, redirect := range st.Redirects {
@@ -44,7 +45,7 @@ func (st *step) hasOneOutput() bool {
 	return outputs == 1 && !st.Captured
 }
 
-// remove returns the edit that takes the step out, with what feeds it.
+// remove returns an edit that removes the step and the commands that provide its input.
 func (st *step) remove() (edit tree.Edit, ok bool) {
 	span, replacement, ok := st.Statement.Remove()
 	later := false

@@ -27,7 +27,7 @@ func (st *step) runsComputedName() bool {
 		st.Program() == "find" && slices.Contains(shell.Texts(st.Words), "-exec")
 }
 
-// runFile runs the entry of files that a step names as its program or script.
+// runFile follows the entry of files that a step runs as its program or script.
 func (s *spec) runFile(st *step, depth int) {
 	run := st.Runs()
 	var f *file
@@ -43,10 +43,11 @@ func (s *spec) runFile(st *step, depth int) {
 	}
 }
 
-// runFolders runs the scripts in the folders that a step lists, as in: for f in /opt/hooks/*.sh; do "$f"; done
+// runFolders follows the scripts in the directories that a step lists, as in: for f in /opt/hooks/*.sh; do "$f"; done
 func (s *spec) runFolders(st *step, depth int) {
 	caller := *st
-	caller.tolerated = st.inherited.tolerated // that of the listing says nothing of the scripts'
+	// A tolerated failure of the listing does not mean that a failure of the scripts is tolerated.
+	caller.tolerated = st.inherited.tolerated
 	for _, m := range st.mentions {
 		folder, scripts := m.path, []*file{s.files[m.path]}
 		if m.pattern != "" {
@@ -64,10 +65,10 @@ func (s *spec) runFolders(st *step, depth int) {
 			}
 		}
 	}
-	st.opaque = true // the folder may hold more than the spec does
+	st.opaque = true // the directory may contain scripts that are not in the spec
 }
 
-// run reads a script where it first runs.
+// run parses a script the first time that a command runs it.
 func (s *spec) run(f *file, caller *step, errExit bool, depth int) {
 	switch {
 	case f.caller != nil:

@@ -9,10 +9,10 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/shell"
 )
 
-// checkSeparators finds a fragment that runs on into the document before it.
+// checkSeparators finds an appended fragment that has no separator between it and the previous document.
 func (s *spec) checkSeparators() {
 	hasKind := true
-	var setter *step // of hasKind; nil for the document that Cluster API wrote
+	var setter *step // the step that last set hasKind; nil for the document that Cluster API wrote
 	for _, st := range s.steps {
 		for _, m := range st.mentions {
 			a := m.appending
@@ -36,7 +36,7 @@ func (s *spec) checkSeparators() {
 	}
 }
 
-// maySeparate reports whether a step that is no plain append may put a separator where it is needed.
+// maySeparate reports whether a step other than a simple append may add the missing separator.
 func (s *spec) maySeparate(st *step) bool {
 	if st.Captured || st.Script != nil {
 		return false

@@ -8,21 +8,22 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// source is a text made of strings of the spec: the commands as Cluster API pastes them together, or one string.
+// source is a text built from strings of the spec: either all commands, joined as Cluster API joins them, or a single
+// string.
 type source struct {
 	text   string
 	nodes  []*tree.Node
 	starts []int
-	steps  []*step // once it is read as a script
-	// frozen says why no edit can be made in it, or is "".
+	steps  []*step // set once the text is parsed as a script
+	// readOnlyReason is why the text cannot be edited, or "" if it can.
 	frozen string
-	// decoded: its offsets are not those of the string.
+	// decoded is set if the text was decoded, so that its offsets do not match the YAML string.
 	decoded bool
-	// bothPhases: it runs before kubeadm and after.
+	// bothPhases is set if the script runs both before and after kubeadm.
 	bothPhases bool
-	// servesBoth: it has a branch for Ignition.
+	// handlesBothFormats is set if the script has a branch for Ignition.
 	servesBoth bool
-	// left counts what cuts leave of a string.
+	// left counts the non-blank bytes that remain in each string after the cuts so far.
 	left map[*tree.Node]int
 }
 
@@ -30,7 +31,8 @@ func sourceOf(node *tree.Node) *source {
 	return &source{text: node.Text(), nodes: []*tree.Node{node}, starts: []int{0}}
 }
 
-// paste joins commands as the bootstrap script does, with kubeadm between them. It returns where that stands.
+// joinCommands joins the commands as the bootstrap script does, with kubeadm between pre and post. It also returns the
+// offset of that kubeadm command.
 func paste(pre, post []*tree.Node) (joined *source, kubeadmAt int) {
 	joined = &source{}
 	var text strings.Builder
@@ -49,7 +51,7 @@ func paste(pre, post []*tree.Node) (joined *source, kubeadmAt int) {
 	return joined, kubeadmAt
 }
 
-// place returns the string that holds an offset, and the offset in it.
+// place returns the YAML string that contains an offset of the text, and the offset within that string.
 func (s *source) place(offset int) (*tree.Node, int) {
 	i := max(0, sort.SearchInts(s.starts, offset+1)-1)
 	if s.decoded {
@@ -58,7 +60,7 @@ func (s *source) place(offset int) (*tree.Node, int) {
 	return s.nodes[i], offset - s.starts[i]
 }
 
-// replace returns the edit of a span that lies in one string.
+// replace returns an edit that replaces a span. The span must be within one string.
 func (s *source) replace(span shell.Span, text string) (edit tree.Edit, ok bool) {
 	node, start := s.place(span.Start)
 	end := start + span.End - span.Start
@@ -68,8 +70,8 @@ func (s *source) replace(span shell.Span, text string) (edit tree.Edit, ok bool)
 	return node.Splice(start, end, text), true
 }
 
-// cut returns the edit that takes out whole lines. No string is left blank: a list item goes, and a script does nothing.
-// later is set if the edit has to wait for a round after other cuts in that string.
+// cut returns an edit that removes whole lines. It never leaves a blank string: a list item is removed, and a script
+// becomes a no-op. later is set if the edit must wait until the round after the other cuts in that string.
 func (s *source) cut(span shell.Span) (edit tree.Edit, later, ok bool) {
 	node, start := s.place(span.Start)
 	old := node.Text()
@@ -84,7 +86,7 @@ func (s *source) cut(span shell.Span) (edit tree.Edit, later, ok bool) {
 	if !again {
 		left = visible(old)
 	}
-	if end > len(old) { // the newline that pasting adds
+	if end > len(old) { // the span includes the newline that joinCommands added
 		if end--; strings.HasSuffix(old[:start], "\n") && !again {
 			start--
 		}

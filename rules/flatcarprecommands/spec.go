@@ -14,54 +14,54 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// spec is what one KubeadmConfigSpec does on a node.
+// spec models what one KubeadmConfigSpec does on a node.
 type spec struct {
 	pass   *rule.Pass
 	target *effective.Node
 	reader shell.Reader
 
 	files  map[string]*file   // by canonical path
-	folder map[string][]*file // the scripts among them, until they are run
-	hidden []*file            // those under /run
+	folder map[string][]*file // the scripts that have not been run yet, by directory
+	hidden []*file            // the files under /run
 	steps  []*step            // in the order in which they run
 	unread []*source          // scripts that do not parse
 	read   map[*yaml.Node]bool
 	index  *index
-	// stuckUnnamed: commands may read a file that cannot be moved without spelling its path.
+	// readsImmovableIndirectly is set if commands may read a file that cannot be moved, without using its full path.
 	stuckUnnamed bool
-	makesFolder  *bool // mayMakeFolder, once asked
+	makesFolder  *bool // caches mayMakeFolder
 }
 
 // file is an entry of files.
 type file struct {
 	locate.File
-	name     string  // canonical
-	content  *source // nil if it is not in the spec
+	name     string  // the canonical path
+	content  *source // nil if the content is not in the spec
 	repeated bool
-	caller   *step // the first that runs it
-	// immovable: commands use it, and it cannot be moved.
+	caller   *step // the first step that runs the file
+	// immovable is set if commands use the file and it cannot be moved.
 	immovable bool
 }
 
-// step is a command in its place.
+// step is a command, with the context in which it runs.
 type step struct {
 	*shell.Command
 	reachability
 	source   *source
-	number   int   // among the commands of its source
-	caller   *step // of its source
+	number   int   // the index among the commands of its source
+	caller   *step // the step that runs its source
 	post     bool  // it runs after kubeadm
-	unphased bool  // or we cannot tell
+	unphased bool  // it may run before or after kubeadm
 	mentions []*mention
-	// feeders are the commands whose output it takes, if it names a kubeadm config.
+	// feeders are the commands that provide its input. They are set only if it refers to a kubeadm config.
 	feeders []*step
-	// opaque: it runs something that we cannot see, and that may write anywhere.
+	// opaque is set if it runs a program that cannot be inspected, and that may write anywhere.
 	opaque bool
-	// alwaysFails: it is reported as one that can only fail.
+	// alwaysFails is set if it has been reported as a command that can only fail.
 	alwaysFails bool
-	// removed: a safe fix takes it out, so no other needs to edit it.
+	// removed is set if a safe fix removes it, so that other fixes do not need to edit it.
 	removed    bool
-	readsStuck *bool // readsStuckFile, once asked
+	readsStuck *bool // caches readsImmovableFile
 }
 
 func readSpec(pass *rule.Pass, target *effective.Node) *spec {
@@ -72,7 +72,7 @@ func readSpec(pass *rule.Pass, target *effective.Node) *spec {
 	pre, post := target.Bootstrap.Pre, target.Bootstrap.Post
 	script, kubeadmAt := paste(pre, post)
 	commands, ok := s.parse(script, true)
-	if !ok && len(pre) > 0 && len(post) > 0 { // bash runs what comes before the error
+	if !ok && len(pre) > 0 && len(post) > 0 { // bash still runs the commands before a syntax error
 		before, _ := paste(pre, nil)
 		if commands, ok = s.parse(before, true); ok {
 			after, _ := paste(nil, post)
@@ -122,7 +122,7 @@ func contentOf(entry locate.File) *source {
 	return content
 }
 
-// parse reads a script. Past a limit, it has the whole input refused.
+// parse parses a script. If the script exceeds a limit, the whole input is refused.
 func (s *spec) parse(script *source, errExit bool) ([]*shell.Command, bool) {
 	commands, err := s.reader.Read(script.text, errExit)
 	if limit := shell.LimitError(""); errors.As(err, &limit) {
@@ -151,18 +151,18 @@ func newSteps(script *source, commands []*shell.Command, caller *step) []*step {
 	return steps
 }
 
-// report points a finding at a mention.
+// report reports a finding at the position of a mention.
 func (s *spec) report(m *mention, finding rule.Finding) {
 	finding.At, finding.Offset = m.source.place(m.Start)
 	s.pass.Report(finding)
 }
 
-// mend returns a fix that is safe unless the node boots as it is.
+// newFix returns a fix that is unsafe if the node boots today, and safe otherwise.
 func mend(bootsToday bool, does string, edits ...tree.Edit) *rule.Fix {
 	return &rule.Fix{Does: does, Unsafe: bootsToday, Edits: edits}
 }
 
-// reportUnread says so if a script that does not parse may hold one of our faults.
+// reportUnread warns about each script that does not parse and refers to a path that this rule checks.
 func (s *spec) reportUnread() {
 	for _, script := range s.unread {
 		for _, m := range mentionsIn(script) {

@@ -38,7 +38,7 @@ func checkFiles(pass *rule.Pass, target *effective.Node) {
 			if commanded == nil {
 				commanded = pathsIn(target.Bootstrap)
 			}
-			if !under(name, "/tmp") && commanded[name] { // flatcar-precommands has more to say of it
+			if !under(name, "/tmp") && commanded[name] { // flatcar-precommands reports and moves this file
 				continue
 			}
 			finding.Code = "hidden-folder"
@@ -55,7 +55,7 @@ func under(name string, folders ...string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(name, folder+"/") })
 }
 
-// pathsIn returns the paths that the commands name, or the scripts among the files that those name.
+// pathsIn returns the paths that occur in the commands, and in the files that the commands refer to.
 func pathsIn(bootstrap *locate.Bootstrap) map[string]bool {
 	paths := map[string]bool{}
 	add := func(text *tree.Node) {
@@ -74,7 +74,7 @@ func pathsIn(bootstrap *locate.Bootstrap) map[string]bool {
 	return paths
 }
 
-// decimalModes are the usual modes in decimal, which is how Ignition's own JSON has them.
+// decimalModes maps common modes from decimal, as Ignition's JSON writes them, to octal.
 var decimalModes = map[string]string{
 	"256": "0400", "288": "0440", "292": "0444", "320": "0500", "365": "0555", "384": "0600", "416": "0640",
 	"420": "0644", "432": "0660", "436": "0664", "438": "0666", "448": "0700", "484": "0744", "488": "0750", "493": "0755", "511": "0777",

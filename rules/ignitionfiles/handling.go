@@ -17,31 +17,32 @@ const (
 	configName = "kubeadm.yml"
 )
 
-// handling is what happens to the kubeadm config on the node, before kubeadm reads it.
+// handling describes what commands do to the kubeadm config on the node before kubeadm reads it.
 type handling int
 
 const (
-	untouched   handling = iota // by anything that could replace Jinja
-	edited                      // or may be
-	substituted                 // by something that names Jinja or its variables
+	untouched   handling = iota // nothing edits it in a way that could replace Jinja
+	edited                      // something edits it, or may do so
+	substituted                 // something that mentions Jinja or its variables edits it
 )
 
 var (
 	jinjaNames = regexp.MustCompile(`\\?\{\\?[{%]|\[\{\]|meta_data|local_hostname|instance_id`)
-	// editors replace text. harmless programs at most copy the config, add to it, or expand variables in it.
+	// editors are programs that replace text. harmless programs can only copy the config, append to it, or expand
+	// variables in it.
 	editors  = []string{"sed", "awk", "gawk", "perl", "yq"}
 	harmless = []string{"envsubst", "cat", "mv", "cp", "rm", "echo", "printf", "tee", "grep", "chmod", "chown", "[", "[[", "test"}
 )
 
-// survey reads the pre commands, and the scripts in files that they run.
+// commandScan reads preKubeadmCommands, and the scripts in files that they run.
 type survey struct {
 	reader shell.Reader
-	unread map[string]*tree.Node // the content of files, by path
+	unread map[string]*tree.Node // the content of the files that no command has run yet, by path
 	seen   map[string]bool
 	result handling
-	// A command names the config; an editor names Jinja.
+	// named is set if a command refers to the config, and editsJinja if an editor's arguments mention Jinja.
 	named, editsJinja bool
-	// copies are the other files of commands that have the config, and so may hold it.
+	// copies contains the other files used by commands that handle the config. They may be copies of it.
 	copies map[string]bool
 }
 
@@ -60,16 +61,16 @@ func handlingOf(bootstrap *locate.Bootstrap) handling {
 		s.readScript(script.String(), bootstrap.Pre[0].Parent())
 	}
 	s.readText(bootstrap.Spec.Get("ignition", "containerLinuxConfig", "additionalConfig").Text())
-	for _, content := range s.unread { // a unit or a loop may run it
+	for _, content := range s.unread { // a systemd unit or a loop may run it
 		s.readText(content.Text())
 	}
-	if s.named && s.editsJinja { // in the config, or in a copy of it
+	if s.named && s.editsJinja { // the editor works on the config, or on a copy of it
 		return substituted
 	}
 	return s.result
 }
 
-// readText judges a text that is not read as commands.
+// readText searches a text that is not parsed as commands for signs that it edits the config.
 func (s *survey) readText(text string) {
 	switch {
 	case !strings.Contains(text, configName):
@@ -106,7 +107,7 @@ func (s *survey) readScript(script string, at *tree.Node) {
 	}
 }
 
-// follow reads the script that a command runs. It reports false for one that it cannot read.
+// follow reads the script that a command runs. It returns false if it cannot read that script.
 func (s *survey) follow(run shell.Run) bool {
 	if run.File == nil {
 		return !run.Custom
@@ -122,7 +123,7 @@ func (s *survey) follow(run shell.Run) bool {
 	return s.seen[name] || !run.Custom
 }
 
-// holdsConfig reports whether a word is the config's name, a pattern for it, or a copy.
+// refersToConfig reports whether a word names the config, is a glob that matches it, or names a copy of it.
 func (s *survey) holdsConfig(word *shell.Word) bool {
 	matches, _ := path.Match(word.Text, configPath)
 	return matches || strings.Contains(word.Text, configName) || s.copies[word.Text]

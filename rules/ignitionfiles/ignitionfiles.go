@@ -1,4 +1,5 @@
-// Package ignitionfiles is the rule ignition-files: files and Jinja that work under cloud-init, but not under Ignition.
+// Package ignitionfiles implements the rule ignition-files, which finds files entries and Jinja that work under
+// cloud-init, but not under Ignition.
 package ignitionfiles
 
 import (

@@ -11,7 +11,8 @@ import (
 
 var (
 	jinja = regexp.MustCompile(`\{\{-?\s*[A-Za-z_][\w.]*(?:\s*(?:[\[(|~+]|-?\}\})|\s+(?:if|or)\s)|\{%`)
-	// otherTemplate finds what only looks like it, and is expanded before Cluster API: Go's {{ end }}, a workflow's ${{ name }}.
+	// otherTemplate matches syntax that looks like Jinja, but is expanded before Cluster API sees it: Go's {{ end }},
+	// and ${{ name }} in a CI workflow.
 	otherTemplate = regexp.MustCompile(`\{\{-?\s*(?:end|else)\s*-?\}\}|\$\{\{`)
 )
 
@@ -21,7 +22,7 @@ func checkJinja(pass *rule.Pass, target *effective.Node) {
 	for _, section := range []*effective.Value{target.Cluster, target.Init, target.Join} {
 		found = appendJinja(found, section.Leaf())
 	}
-	// A patch shows no commands. A name with Jinja shows that the whole file is a template.
+	// Skip a patch, because its base's commands are unknown. If the name contains Jinja, the whole file is a template.
 	if len(found) == 0 || target.Fragment || appendJinja(nil, target.Object.Get("metadata", "name")) != nil {
 		return
 	}

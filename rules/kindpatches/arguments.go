@@ -17,7 +17,7 @@ const useMap = " Use a merge patch without apiVersion, with the arguments as a m
 
 func sitesOf(patch *locate.KindPatch) []*locate.ExtraArgs {
 	if list := patch.Node.Get("nodeRegistration", "kubeletExtraArgs"); list != nil && locate.KindAPIVersion(patch.Kind, "") == "" {
-		return []*locate.ExtraArgs{{List: args.Read(list, k8s.Kubelet)}} // the locator does not know a miscased kind
+		return []*locate.ExtraArgs{{List: args.Read(list, k8s.Kubelet)}} // locate makes no Config for a miscased kind
 	}
 	var sites []*locate.ExtraArgs
 	for _, config := range patch.Configs {
@@ -26,7 +26,7 @@ func sitesOf(patch *locate.KindPatch) []*locate.ExtraArgs {
 	return sites
 }
 
-// checkShapes finds arguments in a shape that does not fit what kind writes.
+// checkShapes finds arguments written as a list where kind generates a map, or the reverse.
 func (c *checker) checkShapes(patch *locate.KindPatch) {
 	all := c.readers(patch)
 	applied := slices.DeleteFunc(slices.Clone(all), func(r reader) bool { return !patch.Matches(r.Version) })
@@ -34,7 +34,7 @@ func (c *checker) checkShapes(patch *locate.KindPatch) {
 		c.checkPath(operation, applied)
 	}
 	for _, site := range sitesOf(patch) {
-		if site.FromPath() { // which is judged above
+		if site.FromPath() { // checkPath has checked it
 			continue
 		}
 		r, found := surest(applied, func(r reader) bool {
@@ -57,12 +57,13 @@ func (c *checker) checkShapes(patch *locate.KindPatch) {
 			finding.Fix.Unsafe = !r.certain
 		}
 		if c.Report(finding); !patch.JSON {
-			return // the fix is for the whole patch
+			return // the fix covers the whole patch
 		}
 	}
 }
 
-// reshape returns the fix of a merge patch's shapes, or nil. A patch with siblings for other versions stays pinned.
+// reshape returns a fix that converts a merge patch's arguments to the right shape, or nil. The patch keeps its
+// apiVersion if the same list has patches for other versions.
 func (c *checker) reshape(patch *locate.KindPatch, readers []reader, api string) *rule.Fix {
 	if patch.JSON {
 		return nil
@@ -91,7 +92,7 @@ func (c *checker) reshape(patch *locate.KindPatch, readers []reader, api string)
 	return rule.Safe("write the patch's arguments as a list", edits...)
 }
 
-// checkPath finds an operation that names an argument as if the list had the other shape.
+// checkPath finds a JSON6902 operation whose path treats an argument list as a map, or the reverse.
 func (c *checker) checkPath(operation locate.Operation, readers []reader) {
 	i := slices.IndexFunc(operation.Keys, effective.IsArguments)
 	if i < 0 || i == len(operation.Keys)-1 || operation.Node.Get("path").Placeholder() {
@@ -111,7 +112,8 @@ func (c *checker) checkPath(operation locate.Operation, readers []reader) {
 	})
 }
 
-// toMaps returns the edits that leave a merge patch's arguments as maps of strings, and whether any was a list.
+// toMaps returns the edits that turn a merge patch's arguments into maps of strings. reshaped is set if any of them was
+// a list, and ok is false if a list cannot be converted.
 func toMaps(patch *locate.KindPatch) (edits []tree.Edit, reshaped, ok bool) {
 	edits = quoteArguments(patch)
 	for _, site := range sitesOf(patch) {
@@ -130,7 +132,8 @@ func toMaps(patch *locate.KindPatch) (edits []tree.Edit, reshaped, ok bool) {
 	return edits, reshaped, true
 }
 
-// quoteArguments makes strings of a merge patch's numbers and booleans. kubeadm refuses them once the patch applies.
+// quoteArguments turns the numbers and booleans in a merge patch's arguments into strings. Otherwise kubeadm would
+// refuse them once the patch applies.
 func quoteArguments(patch *locate.KindPatch) []tree.Edit {
 	var edits []tree.Edit
 	for _, site := range sitesOf(patch) {
@@ -147,7 +150,8 @@ func quoteArguments(patch *locate.KindPatch) []tree.Edit {
 	return edits
 }
 
-// checkEmptyArguments finds a key with nothing under it, which a merge patch takes for a deletion. On v1beta4 kind ignores it.
+// checkEmptyArguments finds an argument key without a value, which is a deletion in a merge patch. For v1beta4, kind
+// ignores such a key (pkg/internal/patch/kubeadm_merge.go).
 func (c *checker) checkEmptyArguments(patch *locate.KindPatch) {
 	for _, site := range sitesOf(patch) {
 		if patch.JSON || !site.Node.Unset() {

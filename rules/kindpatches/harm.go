@@ -11,7 +11,8 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// harm returns how a patch that has no effect today would damage its nodes if it had one, as the end of a sentence; or "".
+// harmIfApplied describes how a patch that has no effect today would damage its nodes if it were applied. It returns a
+// clause for a message, or "" if the patch is harmless.
 func harm(patch *locate.KindPatch) string {
 	deletes := !patch.JSON && slices.ContainsFunc(patch.NodeGroups(), mayWriteMaps)
 	for _, site := range sitesOf(patch) {
@@ -28,5 +29,5 @@ func harm(patch *locate.KindPatch) string {
 	return ""
 }
 
-// mayWriteMaps reports whether kind writes the node's arguments as maps, or its version is unknown.
+// mayWriteMaps reports whether kind generates the node's arguments as maps, or the node's version is unknown.
 func mayWriteMaps(node *locate.KindNode) bool { return locate.KindAPI(node.Version) != listAPI }

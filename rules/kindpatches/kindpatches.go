@@ -1,4 +1,5 @@
-// Package kindpatches is the rule kind-patches: kind patches that reach no node, or wipe something.
+// Package kindpatches implements the rule kind-patches, which repairs kind patches that have no effect, or that remove
+// labels or flags by accident.
 package kindpatches
 
 import (
@@ -54,15 +55,15 @@ func checkPatchesAsMaps(pass *rule.Pass) {
 	}
 }
 
-// checker looks at one cluster.
+// checker checks the patches of one cluster.
 type checker struct {
 	*rule.Pass
 	files   *effective.KindFiles
 	guesses map[*locate.KindNode][]reader
-	pins    pins // of the patches that are being checked
+	pins    pins // for the list of patches that is being checked
 }
 
-// checkPatches checks the patches that stand together, on the cluster or on one node.
+// checkPatches checks one list of patches: the cluster's or one node's.
 func (c *checker) checkPatches(patches []*locate.KindPatch) {
 	c.pins = pinsOf(patches)
 	for _, patch := range patches {

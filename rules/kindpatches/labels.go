@@ -13,7 +13,8 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// checkLabels finds labels that a node loses: kind passes them in the very flag that a patch sets.
+// checkLabels finds labels that a node loses. kind passes them in the node-labels flag
+// (pkg/cluster/internal/kubeadm/config.go), so a patch of that flag replaces them.
 func (c *checker) checkLabels(node *locate.KindNode) {
 	labels := node.Node.Get("labels")
 	if len(labels.Entries()) == 0 || labels.Placeholder() || !node.First && !node.Joins {
@@ -53,7 +54,7 @@ func (c *checker) checkLabels(node *locate.KindNode) {
 	c.Report(finding)
 }
 
-// lostLabels returns the labels whose keys the flag's value lacks, unless a placeholder hides a key.
+// lostLabels returns the labels whose keys are not in the flag's value. known is false if a key contains a placeholder.
 func lostLabels(labels *tree.Node, value string) (lost []*tree.Node, known bool) {
 	given := map[string]bool{}
 	for _, pair := range args.Elements(value) {
@@ -71,7 +72,7 @@ func lostLabels(labels *tree.Node, value string) (lost []*tree.Node, known bool)
 	return lost, true
 }
 
-// refused reports whether a label might stop a kubelet that starts today without it.
+// mayBeRefused reports whether adding the label could stop a kubelet that starts today.
 func refused(label *tree.Node) bool {
 	return !label.Scalar() && !label.Unset() || !effective.ValidKey(label.Name()) || !label.Placeholder() && !effective.ValidValue(label.Text()) ||
 		!k8s.KubeletMayLabel(label.Name())

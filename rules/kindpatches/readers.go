@@ -7,17 +7,18 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 )
 
-// listAPI is the kubeadm API version whose argument lists are lists.
+// listAPI is the kubeadm API version in which arguments are lists instead of maps.
 const listAPI = "v1beta4"
 
-// reader is a node, with a kubeadm API version that kind writes for it or, where its version is unknown, may write.
+// targetNode is a node that a patch is meant for, with the kubeadm API version that kind generates for it. If the
+// node's Kubernetes version is unknown, api is one of the possibilities and certain is false.
 type reader struct {
 	*locate.KindNode
 	api     string
 	certain bool
 }
 
-// readers returns the nodes on which kubeadm reads documents of the patch's kind.
+// targets returns the nodes on which kubeadm reads documents of the patch's kind.
 func (c *checker) readers(patch *locate.KindPatch) []reader {
 	var readers []reader
 	for _, node := range patch.NodeGroups() {
@@ -32,7 +33,7 @@ func (c *checker) versionsOf(node *locate.KindNode) []reader {
 	switch api := locate.KindAPI(node.Version); {
 	case api != "":
 		return []reader{{node, api, true}}
-	case node.Version.Known(), strings.HasPrefix(node.Cluster.Node.Get("apiVersion").Text(), "kind.sigs.k8s.io/"): // older than all that we know
+	case node.Version.Known(), strings.HasPrefix(node.Cluster.Node.Get("apiVersion").Text(), "kind.sigs.k8s.io/"): // too old to check
 		return nil
 	}
 	if c.guesses[node] == nil {
@@ -45,7 +46,7 @@ func (c *checker) versionsOf(node *locate.KindNode) []reader {
 	return c.guesses[node]
 }
 
-// writes starts a sentence on what kind writes for the reader.
+// describe returns the start of a sentence that says which API version kind generates for the node.
 func (r reader) writes() string {
 	switch {
 	case !r.certain && r.api == listAPI:
@@ -58,7 +59,7 @@ func (r reader) writes() string {
 	return "For Kubernetes " + r.Version.String() + ", kind writes kubeadm's " + r.api
 }
 
-// surest returns the first reader that is faulty, a certain one if there is any.
+// firstFailing returns the first node for which fails is true. It prefers a node whose API version is certain.
 func surest(readers []reader, faulty func(reader) bool) (found reader, ok bool) {
 	for _, r := range readers {
 		if (!ok || r.certain && !found.certain) && faulty(r) {

@@ -20,7 +20,7 @@ func registers(kind string) bool {
 	return kind == locate.InitConfiguration || kind == locate.JoinConfiguration
 }
 
-// checkKind judges a patch whose kind is none that kind writes.
+// checkKind checks a patch whose kind is not one that kind generates.
 func (c *checker) checkKind(patch *locate.KindPatch) {
 	said := effective.Merge(patch)
 	at := patch.Header("kind")
@@ -29,7 +29,7 @@ func (c *checker) checkKind(patch *locate.KindPatch) {
 		if !at.Scalar() {
 			at = patch.Node
 		}
-		if len(said.Keys()) > 0 && patch.Kind != locate.MasterConfiguration { // which kind wrote for Kubernetes 1.11
+		if len(said.Keys()) > 0 && patch.Kind != locate.MasterConfiguration { // kind generated this for Kubernetes 1.11
 			c.Report(rule.Finding{
 				Code: "unknown-kind", Severity: rule.Warning, At: at,
 				Message: "This patch's kind is missing, or none that kind writes, so kind drops it without a word. Use one of " + strings.Join(kinds, ", ") + ".",
@@ -50,10 +50,10 @@ func (c *checker) checkKind(patch *locate.KindPatch) {
 	})
 }
 
-// checkNode finds a node's patch of a document that kubeadm does not read on that node.
+// checkNode finds a node-level patch of a document that kubeadm does not read on that node.
 func (c *checker) checkNode(patch *locate.KindPatch) {
 	node := patch.Owner
-	if node == nil || patch.ReadBy(node) || patch.Kind == locate.KubeletConfiguration { // that is kind-taint-to-flag's
+	if node == nil || patch.ReadBy(node) || patch.Kind == locate.KubeletConfiguration { // kind-taint-to-flag handles this kind
 		return
 	}
 	said, at := effective.Merge(patch), patch.Header("kind")
@@ -78,7 +78,7 @@ func (c *checker) checkNode(patch *locate.KindPatch) {
 	c.reportKind(patch, right, finding)
 }
 
-// reportKind reports a patch that should be of another kind, with the fix or with why there is none.
+// reportKind reports a patch that should have another kind. It adds the fix, or the reason why there is none.
 func (c *checker) reportKind(patch *locate.KindPatch, kind string, finding rule.Finding) {
 	if why := c.whyNotAs(patch, kind); why != "" {
 		finding.Message += fmt.Sprintf(" It was not changed to %s, since %s. Put what you mean in a patch of that kind, and remove this one.", kind, why)
@@ -88,8 +88,9 @@ func (c *checker) reportKind(patch *locate.KindPatch, kind string, finding rule.
 	c.Report(finding)
 }
 
-// retarget returns the fix that gives a patch another kind. A pin that would still keep it from its node goes in the
-// same step, so that no other rule writes the same flags in between. So does a list of arguments that kubeadm may refuse.
+// retarget returns a fix that changes a patch's kind. The same fix removes an apiVersion that would still keep the
+// patch from applying, so that no other rule writes the same flags in between. It also converts an argument list that
+// kubeadm may refuse.
 func (c *checker) retarget(patch *locate.KindPatch, kind string) *rule.Fix {
 	does, edits := "make it "+kind, quoteArguments(patch)
 	if maps, reshaped, _ := toMaps(patch); reshaped && !patch.JSON && patch.APIVersion == "" && slices.ContainsFunc(patch.NodeGroups(), mayWriteMaps) {
@@ -103,7 +104,7 @@ func (c *checker) retarget(patch *locate.KindPatch, kind string) *rule.Fix {
 	return rule.Safe(does, append(edits, patch.Header("kind").Set(kind))...)
 }
 
-// whyNotAs returns why a patch cannot simply be given another kind, as the end of a sentence; or "".
+// retargetObstacle returns why the patch's kind cannot simply be changed, as a clause for a message, or "" if it can.
 func (c *checker) whyNotAs(patch *locate.KindPatch, kind string) string {
 	switch {
 	case !registers(kind):
@@ -140,7 +141,7 @@ func taintsOf(registration *effective.Value) (taints, flag bool) {
 }
 
 // onlyRegistration reports whether the patch means the same in an InitConfiguration and a JoinConfiguration. A JSON6902
-// patch must only add to what kind writes in both, or kind might fail on it.
+// patch qualifies only if it adds to fields that kind generates in both; otherwise kind might fail to apply it.
 func onlyRegistration(patch *locate.KindPatch) bool {
 	return slices.Equal(effective.Merge(patch).Keys(), []string{"nodeRegistration"}) &&
 		!slices.ContainsFunc(patch.Operations, func(operation locate.Operation) bool {

@@ -13,7 +13,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 )
 
-// pins holds, by kind, the apiVersions that patches are pinned to.
+// pins records the apiVersions that patches specify, by the patches' kind.
 type pins map[string]map[string]bool
 
 func pinsOf(patches []*locate.KindPatch) pins {
@@ -30,8 +30,8 @@ func pinsOf(patches []*locate.KindPatch) pins {
 	return found
 }
 
-// superseded reports whether a sibling is pinned to a later version of kubeadm's API. Of such alternatives only
-// the latest is repaired, or all would apply at once.
+// superseded reports whether another patch in the list specifies a later version of kubeadm's API. Only the latest of
+// such alternatives is repaired, because otherwise they would all apply at once.
 func (p pins) superseded(patch *locate.KindPatch) bool {
 	return slices.ContainsFunc([]string{"v1beta2", "v1beta3", listAPI}, func(api string) bool {
 		version := locate.Group + "/" + api
@@ -39,7 +39,7 @@ func (p pins) superseded(patch *locate.KindPatch) bool {
 	})
 }
 
-// checkVersion finds a patch that kind drops for its apiVersion.
+// checkVersion finds a patch that kind ignores because of its apiVersion.
 func (c *checker) checkVersion(patch *locate.KindPatch) {
 	if patch.APIVersion == "" {
 		return
@@ -54,7 +54,7 @@ func (c *checker) checkVersion(patch *locate.KindPatch) {
 	}
 	written := locate.KindAPIVersion(patch.Kind, missed.api)
 	start := missed.writes()
-	if !strings.HasPrefix(written, locate.Group+"/") { // the same for every version
+	if !strings.HasPrefix(written, locate.Group+"/") { // this apiVersion does not depend on the Kubernetes version
 		start, missed.certain = "kind writes this document as "+written, true
 	}
 	finding := rule.Finding{
@@ -88,7 +88,7 @@ func (c *checker) checkVersion(patch *locate.KindPatch) {
 	c.Report(finding)
 }
 
-// unpin returns the fix of a merge patch, or else what to do.
+// unpin returns a fix that removes a merge patch's apiVersion or, if there can be no fix, advice for the user.
 func unpin(patch *locate.KindPatch, readers []reader) (*rule.Fix, string) {
 	if field, api := foreignField(patch, readers); field != "" {
 		return nil, fmt.Sprintf("%s has no field %q: write the patch for that version.", api, field)
@@ -104,7 +104,8 @@ func unpin(patch *locate.KindPatch, readers []reader) (*rule.Fix, string) {
 	return rule.Safe(does+", which works for every version", append(edits, patch.Header("apiVersion").Remove())...), ""
 }
 
-// fieldVersions lists the fields that not all of v1beta2, v1beta3 and v1beta4 have, with the first and last that do.
+// fieldVersions lists the fields that exist in only some of v1beta2, v1beta3 and v1beta4, with the first and last
+// version that has them.
 var fieldVersions = []struct{ path, first, last string }{
 	{"useHyperKubeImage", "v1beta2", "v1beta2"},
 	{"dns.type", "v1beta2", "v1beta2"},
@@ -127,7 +128,8 @@ var fieldVersions = []struct{ path, first, last string }{
 	{"timeouts", listAPI, listAPI},
 }
 
-// foreignField returns a field of the patch, and a reader's API version that lacks it; or "".
+// unsupportedField returns a field of the patch that a target's API version lacks, and that version. Both are "" if
+// there is no such field.
 func foreignField(patch *locate.KindPatch, readers []reader) (path, api string) {
 	said := effective.Merge(patch)
 	for _, field := range fieldVersions {
@@ -140,7 +142,8 @@ func foreignField(patch *locate.KindPatch, readers []reader) (path, api string) 
 	return "", ""
 }
 
-// repin returns the fix of a JSON6902 patch, or else what to do.
+// repin returns a fix that corrects a JSON6902 patch's group and version or, if there can be no fix, advice for the
+// user.
 func repin(patch *locate.KindPatch, readers []reader, written string) (*rule.Fix, string) {
 	group, version, _ := strings.Cut(written, "/")
 	if slices.ContainsFunc(patch.Operations, entersArguments) {

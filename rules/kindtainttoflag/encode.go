@@ -11,10 +11,10 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// An obstacle is why a field cannot move. The zero value is none.
+// An obstacle is the reason why a field cannot be moved to a flag. The zero value means that it can be moved.
 type obstacle struct {
 	code string
-	why  string // the end of a sentence; under the code no-flag, the start of one
+	why  string // the end of a sentence or, for the code no-flag, the start of one
 }
 
 var (
@@ -26,7 +26,8 @@ var (
 	unsafeText   = obstacle{"value-not-movable", "its value holds whitespace or quotes, which do not survive kubeadm-flags.env"}
 )
 
-// encode returns the elements of the flag's value: one for a scalar, and else what is joined by separator.
+// encode converts a field's value to the elements of its flag's value. A scalar has one element. The caller joins
+// several with separator.
 func encode(field k8s.KubeletField, value *effective.Value) (elements []string, problem obstacle) {
 	node, ok := value.Leaf(), false
 	switch field.Encoding {
@@ -64,7 +65,7 @@ func separator(field k8s.KubeletField) string {
 	return ","
 }
 
-// encodeScalar returns "" for a zero value.
+// encodeScalar converts a scalar to a flag value, and reports whether it is valid. It returns "" for a zero value.
 func encodeScalar(encoding string, node *tree.Node) (string, bool) {
 	text := node.Text()
 	switch {
@@ -88,7 +89,7 @@ func encodeScalar(encoding string, node *tree.Node) (string, bool) {
 	return text, true
 }
 
-// word returns a scalar that is not empty and holds none of the characters that the flag splits at.
+// word returns a scalar's text, and reports whether it is non-empty and free of the flag's separators.
 func word(node *tree.Node, separators string) (string, bool) {
 	return node.Text(), node.Text() != "" && !strings.ContainsAny(node.Text(), separators)
 }
@@ -147,7 +148,8 @@ func validEffect(text string) bool {
 	return text == "NoSchedule" || text == "PreferNoSchedule" || text == "NoExecute"
 }
 
-// encodeTaint refuses what the kubelet would: the node joins today, and must still join.
+// encodeTaint converts a taint to its flag syntax. It refuses any taint that the kubelet would refuse, because the node
+// joins today and must still join after the fix.
 func encodeTaint(taint *tree.Node) (string, bool) {
 	key, value, effect := taint.Get("key"), taint.Get("value"), taint.Get("effect")
 	valid := func(node *tree.Node, takes func(string) bool) bool {
@@ -180,7 +182,7 @@ func encodeModule(module *tree.Node) (string, bool) {
 	return pattern + "=" + level, named && ok && hasOnly(module, "filePattern", "verbosity")
 }
 
-// count returns a number that is 0 when left out.
+// count converts an integer field that defaults to 0.
 func count(node *tree.Node) (string, bool) {
 	if text, ok := encodeScalar("int", node); text != "" || !ok && !node.Unset() {
 		return text, ok

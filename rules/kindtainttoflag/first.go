@@ -9,7 +9,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
-// checkFirst finds taints that stand on the first control plane, and reach other nodes from there.
+// checkFirst finds taints that are set on the first control plane node, and that other nodes inherit from it.
 func checkFirst(pass *rule.Pass, files *effective.KindFiles, first *locate.KindNode, patches []*locate.KindPatch) {
 	taints := files.Inherited().Get(taintsField)
 	if len(taints.Leaf().Items()) == 0 || taints.From.Owner == nil {

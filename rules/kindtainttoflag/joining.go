@@ -17,7 +17,7 @@ const (
 	elsewhere = "use a cluster-level patch for all nodes, or for this node a kubeletconfiguration patch in a mounted kubeadm patches.directory"
 )
 
-// checkJoining reports what a joining node's patches set in vain.
+// checkJoining reports the settings in a joining node's patches that have no effect.
 func checkJoining(pass *rule.Pass, files *effective.KindFiles, node *locate.KindNode, patches []*locate.KindPatch) {
 	p := newPlanner(files, node, patches)
 	var moves []move
@@ -38,7 +38,7 @@ func checkJoining(pass *rule.Pass, files *effective.KindFiles, node *locate.Kind
 			safe = append(safe, m)
 		}
 	}
-	// Each finding's edits may make the node's patch, so the risky ones wait for the round after the safe ones.
+	// Either finding's edits may create the node's patch, so the unsafe moves wait until the round after the safe ones.
 	for _, group := range [][]move{safe, risky} {
 		if group == nil {
 			continue
@@ -59,13 +59,13 @@ func checkJoining(pass *rule.Pass, files *effective.KindFiles, node *locate.Kind
 	}
 }
 
-// inherits reports whether the node ends up with the setting all the same.
+// inherits reports whether the node gets the setting anyway, from the cluster's KubeletConfiguration.
 func (p planner) inherits(s *setting) bool {
 	replaced := s.Path == taintsField && len(s.value.Leaf().Items()) > 0 && hasOwnTaints(p.node, p.registration)
 	return !replaced && covers(s.KubeletField, p.files.Inherited().Get(s.keys...), s.value)
 }
 
-// hasOwnTaints reports whether the node's kubelet gets the flag, which replaces the taints that it inherits.
+// hasOwnTaints reports whether the node's kubelet gets the register-with-taints flag, which replaces inherited taints.
 func hasOwnTaints(node *locate.KindNode, registration effective.Registration) bool {
 	return registration.Flag(effective.TaintsFlag).Set() || node.Role == locate.Worker && len(registration.Get("taints").Leaf().Items()) > 0
 }
@@ -89,7 +89,7 @@ func (p planner) moving(moves []move) rule.Finding {
 	return rule.Finding{Code: "ignored-on-join", Severity: rule.Error, At: moves[0].at(), Message: fmt.Sprintf(ignored, listed(fields)), Fix: fix}
 }
 
-// adds reports whether the flag holds more than the field.
+// adds reports whether the flag's value has more elements than the field's.
 func (p planner) adds(m move) bool {
 	own, _ := encode(m.KubeletField, m.value)
 	return len(split(m.KubeletField, m.text)) > len(own)

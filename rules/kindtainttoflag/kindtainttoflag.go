@@ -1,4 +1,5 @@
-// Package kindtainttoflag is the rule kind-taint-to-flag: per-node kubelet settings that kubeadm join ignores.
+// Package kindtainttoflag implements the rule kind-taint-to-flag, which moves per-node kubelet settings that kubeadm
+// join ignores to kubelet flags.
 package kindtainttoflag
 
 import (
@@ -43,8 +44,8 @@ func New(Options) kio.Filter {
 	})
 }
 
-// kubeletPatches returns a node's own patches of the KubeletConfiguration. On a joining node a wrong apiVersion
-// makes no difference to them.
+// kubeletPatches returns a node's own KubeletConfiguration patches. For a joining node it includes those with a wrong
+// apiVersion, because they are ignored either way.
 func kubeletPatches(node *locate.KindNode) []*locate.KindPatch {
 	var patches []*locate.KindPatch
 	for _, patch := range node.Patches {

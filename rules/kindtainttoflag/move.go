@@ -11,22 +11,22 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// move is a setting, and the flag's value that takes its place unless there is an obstacle.
+// move is the plan for one setting: the flag value that replaces it, or the obstacle that prevents that.
 type move struct {
 	*setting
 	obstacle
 	text string
-	risk string // why the move is unsafe, as the end of a sentence; or ""
+	risk string // why the move is unsafe, as a clause for a message; "" if it is safe
 }
 
-// risks says how the flags that the table marks "warn" differ from their fields.
+// risks describes how the flags that are marked "warn" in the table of kubelet fields differ from their fields.
 var risks = map[string]string{
 	"nodeStatusUpdateFrequency": "the field also sets nodeStatusReportFrequency, and the flag does not",
 	"providerID":                "the flag replaces the provider ID that kind sets",
 	"staticPodURLHeader":        "a flag shows the headers in the node's process list",
 }
 
-// planner works out the flags of one node.
+// planner computes the flags of one node.
 type planner struct {
 	*settings
 	files        *effective.KindFiles
@@ -60,7 +60,8 @@ func (p planner) plan(s *setting) move {
 	return m
 }
 
-// elements returns all that the flag must hold: the field's value, and what the node would lose to the flag.
+// elements returns everything that the flag must contain: the field's value, and the existing values that the flag
+// would otherwise replace.
 func (p planner) elements(s *setting) ([]string, obstacle) {
 	flag := p.registration.Flag(s.Flag)
 	switch {
@@ -99,18 +100,18 @@ func (p planner) elements(s *setting) ([]string, obstacle) {
 	return unite(s.KubeletField, present, kept, own)
 }
 
-// lacks reports whether that version's kubelet is known to exit on the flag.
+// lacks reports whether the kubelet of that version is known not to have the flag.
 func lacks(version k8s.Version, name string) bool {
 	history, known := k8s.Kubelet.History(name)
 	return known && version.Known() && !history.Has(max(version.Minor, k8s.FirstCovered))
 }
 
-// carries reports whether the flag would newly replace a map that the node inherits.
+// replacesInheritedMap reports whether adding the flag would replace a map that the node inherits today.
 func (p planner) carries(s *setting) bool {
 	return (s.Convert == "merge first" || s.Encoding == "multimap") && !s.value.Replaces() && !p.registration.Flag(s.Flag).Set()
 }
 
-// kept returns the elements that the node has from elsewhere, and that the flag would take away.
+// kept returns the elements that the node gets from other sources, and that the flag would replace.
 func (p planner) kept(s *setting) ([]string, obstacle) {
 	source := p.files.Inherited().Get(s.keys...)
 	if s.Path == taintsField {
@@ -134,8 +135,9 @@ func (p planner) kept(s *setting) ([]string, obstacle) {
 	}), obstacle{}
 }
 
-// registeredTaints returns a worker's nodeRegistration.taints, which kubeadm passes as the very flag that we set.
-// The cluster's do not count once a flag has replaced them. On a control plane, kubeadm adds them by itself.
+// registeredTaints returns a worker's nodeRegistration.taints, which kubeadm passes in the same flag that the fix sets
+// (cmd/kubeadm/app/phases/kubelet/flags.go). It returns nil for cluster-level taints that a flag already replaces, and
+// on a control plane node, where kubeadm applies the taints itself.
 func (p planner) registeredTaints() *effective.Value {
 	taints := p.registration.Get("taints")
 	if p.node.Role == locate.ControlPlane || !taints.Set() || taints.From.Owner == nil && p.registration.Flag(effective.TaintsFlag).Set() {
@@ -144,7 +146,7 @@ func (p planner) registeredTaints() *effective.Value {
 	return taints
 }
 
-// needs lists, for a field, those without which the kubelet may refuse it.
+// needs maps a field to the fields that it depends on. The kubelet may refuse it without them.
 var needs = map[string][]string{
 	"evictionSoft":                 {"evictionSoftGracePeriod"},
 	"cpuManagerPolicy":             {"reservedSystemCPUs", "kubeReserved", "systemReserved"},
@@ -161,7 +163,8 @@ var needs = map[string][]string{
 	"tlsPrivateKeyFile":            {"tlsCertFile"},
 }
 
-// holdTogether keeps a field from moving without one that it needs, which would stop a kubelet that starts today.
+// propagateDependencies prevents a field from being moved without a field that it needs. That could stop a kubelet that
+// starts today.
 func holdTogether(moves []move) {
 	byPath := make(map[string]*move, len(moves))
 	for i := range moves {

@@ -16,19 +16,19 @@ const taintsField = "registerWithTaints"
 type setting struct {
 	k8s.KubeletField
 	keys   []string
-	places []*tree.Node     // every mention
-	value  *effective.Value // what they add up to
+	places []*tree.Node     // every place where the field is written
+	value  *effective.Value // the result of merging them
 }
 
 func (s *setting) at() *tree.Node { return s.places[len(s.places)-1].Key() }
 
-// settings is all that a node's patches of the KubeletConfiguration set.
+// settings contains everything that a node's KubeletConfiguration patches set.
 type settings struct {
 	list   []*setting
 	byPath map[string]*setting
 	merges []*locate.KindPatch
 	inside map[*locate.KindPatch][]*setting
-	json   *effective.Value // what the JSON6902 patches say
+	json   *effective.Value // the values that the JSON6902 patches set
 }
 
 func readSettings(patches []*locate.KindPatch) *settings {
@@ -57,7 +57,7 @@ func (all *settings) read(patch *locate.KindPatch, section *tree.Node, above []s
 		}
 		keys := append(slices.Clip(above), entry.Name())
 		field := k8s.LookupKubeletField(strings.Join(keys, "."))
-		if strings.Contains(entry.Name(), ".") { // "logging.format" as one key is no field
+		if strings.Contains(entry.Name(), ".") { // a single key such as "logging.format" is not a field
 			field = k8s.KubeletField{Path: strings.Join(keys, "/")}
 		}
 		if field.Encoding == "section" && entry.Type() == tree.Map && !entry.Placeholder() {
@@ -74,7 +74,7 @@ func (all *settings) read(patch *locate.KindPatch, section *tree.Node, above []s
 	}
 }
 
-// edits takes the moves' fields out of their patches, and gives the node their flags.
+// edits returns the edits that remove the moved fields from their patches and add the node's flags.
 func (all *settings) edits(moves []move, registration effective.Registration) []tree.Edit {
 	var edits []tree.Edit
 	var wanted []effective.Flag

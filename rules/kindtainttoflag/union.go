@@ -13,7 +13,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// split returns the elements of a flag's value, as encode would.
+// split splits a flag's value into the same elements that encode returns.
 func split(field k8s.KubeletField, text string) []string {
 	switch field.Encoding {
 	case "bool", "int", "duration", "string":
@@ -24,13 +24,14 @@ func split(field k8s.KubeletField, text string) []string {
 	return args.Elements(text)
 }
 
-// identify returns what an element is about, and what it says of that. A flag can say only one thing of each subject.
+// identify splits an element into its subject, such as a map key or a taint's key and effect, and the value for that
+// subject. A flag can have only one value for each subject.
 func identify(field k8s.KubeletField, element string) (subject, meaning string) {
 	switch field.Encoding {
 	case "list", "multimap":
 		return element, ""
 	case "taints":
-		colon := strings.LastIndex(element, ":") // a placeholder may hold others: ${POOL:-ci}
+		colon := strings.LastIndex(element, ":") // a placeholder may contain colons too: ${POOL:-ci}
 		if colon < 0 || !validEffect(element[colon+1:]) {
 			return element, ""
 		}
@@ -54,7 +55,7 @@ func identify(field k8s.KubeletField, element string) (subject, meaning string) 
 	return "", element
 }
 
-// covers reports whether have holds what want asks for, however a duration is spelt or taints are ordered.
+// covers reports whether have includes everything in want. It ignores the format of durations and the order of taints.
 func covers(field k8s.KubeletField, have, want *effective.Value) bool {
 	if have.Covers(want) {
 		return true
@@ -71,14 +72,14 @@ func covers(field k8s.KubeletField, have, want *effective.Value) bool {
 	if field.Encoding != "duration" && field.Encoding != "taints" || have.Leaf() == nil || want.Leaf() == nil {
 		return false
 	}
-	if len(have.Node.Raw().Content) != len(want.Node.Raw().Content) { // spares each node a walk through a long inherited list
+	if len(have.Node.Raw().Content) != len(want.Node.Raw().Content) { // avoids reading a long inherited list for every node
 		return false
 	}
 	wanted := meanings(want)
 	return len(wanted) > 0 && maps.Equal(meanings(have), wanted)
 }
 
-// unite returns the elements of all sources, each subject once and in its first place.
+// union returns the elements of all sources. Each subject occurs once, at the position of its first occurrence.
 func unite(field k8s.KubeletField, sources ...[]string) ([]string, obstacle) {
 	var united []string
 	meanings, seen := map[string]string{}, map[string]bool{}

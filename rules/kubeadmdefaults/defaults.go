@@ -11,15 +11,16 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
-// element is one element of a list that kubeadm sets, and what losing it means.
+// element is one element of a default list of kubeadm, with the consequence of omitting it.
 type element struct{ name, loss string }
 
-// lists holds the flags whose value replaces a list of kubeadm's.
+// lists contains the flags whose value replaces one of kubeadm's default lists
+// (cmd/kubeadm/app/phases/controlplane/manifests.go).
 var lists = []struct {
 	component k8s.Component
 	flag      string
 	elements  []element
-	// settled reports whether the user has kept an element, or plainly wants it gone.
+	// accepted reports whether the user has kept an element, or has clearly left it out on purpose.
 	settled func(node *effective.Node, given []string, name string) bool
 }{
 	{k8s.APIServer, "enable-admission-plugins", []element{
@@ -42,7 +43,7 @@ func modeSettled(node *effective.Node, given []string, name string) bool {
 	return slices.Contains(given, name) || slices.Contains(given, "AlwaysAllow") || node.Flag(k8s.APIServer, "authorization-config").Args != nil
 }
 
-// shortNames holds the names that kubeadm uses for its two controllers, by every name that they have.
+// shortNames maps each name of the two controllers that kubeadm enables to the name that kubeadm uses.
 var shortNames = map[string]string{
 	"bootstrapsigner": "bootstrapsigner", "bootstrap-signer-controller": "bootstrapsigner",
 	"tokencleaner": "tokencleaner", "token-cleaner-controller": "tokencleaner",
@@ -50,14 +51,14 @@ var shortNames = map[string]string{
 
 func controllerSettled(_ *effective.Node, given []string, name string) bool {
 	return slices.ContainsFunc(given, func(controller string) bool {
-		if name == "*" { // whoever lists the controllers to run wants no others
+		if name == "*" { // a user who lists the controllers to run does not want the others
 			return !strings.HasPrefix(controller, "-") && shortNames[controller] == ""
 		}
 		return shortNames[strings.TrimPrefix(controller, "-")] == name
 	})
 }
 
-// elementsOf returns the elements of all of a flag's values, or false if one is not literal.
+// elementsOf returns the elements of all of a flag's values, or false if a value is not a literal.
 func elementsOf(given effective.FlagValue) ([]string, bool) {
 	var elements []string
 	for _, arg := range given.Args {
@@ -73,7 +74,7 @@ func checkDefaults(pass *rule.Pass, node *effective.Node) {
 	for _, list := range lists {
 		given := node.Flag(list.component, list.flag)
 		elements, literal := elementsOf(given)
-		// kubeadm keeps its own beside a name with underscores, and the component adds the two up.
+		// A name with underscores does not replace kubeadm's flag. The component gets both, and combines their values.
 		replaces := slices.ContainsFunc(given.Args, func(arg *args.Arg) bool { return !strings.Contains(arg.Name, "_") })
 		if !literal || !replaces {
 			continue

@@ -18,11 +18,12 @@ import (
 const defaultServiceSubnet = "10.96.0.0/12"
 
 func checkSubnets(pass *rule.Pass, node *effective.Node) {
-	if node.Incomplete.Likely && node.KindNode != nil { // a hidden patch may set the subnets
+	if node.Incomplete.Likely && node.KindNode != nil { // a patch that cannot be read may set the subnets
 		return
 	}
 	pods, services := node.PodSubnet, node.ServiceSubnet
-	// Another provisioner may take the subnet from a resource that is not in the input.
+	// Assume the default only for plain kubeadm. Other provisioners may take the subnet from a resource that is not in
+	// the input.
 	if node.Provisioner == effective.Kubeadm && node.Cluster.Get("networking", "serviceSubnet").Absent() {
 		services = defaultServiceSubnet
 	}
@@ -42,7 +43,7 @@ func checkSubnets(pass *rule.Pass, node *effective.Node) {
 		"The controller manager keeps pod ranges out of the flag's range, while the DNS address follows the field.")
 }
 
-// prefixes returns a list of subnets in a form that can be compared, or nil if it is not one.
+// prefixes parses a list of subnets and normalizes it for comparison. It returns nil if the text is not such a list.
 func prefixes(text string) []netip.Prefix {
 	subnets := args.Subnets(text)
 	for i := range subnets {

@@ -1,4 +1,5 @@
-// Package kubeadmdefaults is the rule kubeadm-defaults: flags that replace one of kubeadm's defaults, or disagree with a field.
+// Package kubeadmdefaults implements the rule kubeadm-defaults, which finds flags that replace one of kubeadm's
+// defaults or disagree with a config field.
 package kubeadmdefaults
 
 import (

@@ -6,7 +6,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/effective"
 )
 
-// advice returns the sentence that names the way to set a restricted label.
+// advice returns a sentence that tells the user how to set a restricted label.
 func advice(key string, provisioner effective.Provisioner) string {
 	way := "Run kubectl label node once the node has joined"
 	switch {
@@ -18,7 +18,8 @@ func advice(key string, provisioner effective.Provisioner) string {
 	return way + ", or use a prefix of your own."
 }
 
-// copiedFromMachine reports whether Cluster API copies a restricted label from a Machine to its Node by default.
+// copiedFromMachine reports whether Cluster API copies a restricted label from a Machine to its Node by default
+// (GetManagedLabels in util/labels/helpers.go).
 func copiedFromMachine(key string) bool {
 	prefix, _, _ := strings.Cut(key, "/")
 	return prefix == "node-role.kubernetes.io" || strings.HasSuffix("."+prefix, ".node-restriction.kubernetes.io")

@@ -1,4 +1,4 @@
-// Package nodelabels is the rule node-labels: labels that a kubelet may not give itself.
+// Package nodelabels implements the rule node-labels, which finds labels that a kubelet may not set on its own Node.
 package nodelabels
 
 import (
@@ -32,11 +32,12 @@ func New(Options) kio.Filter {
 	})
 }
 
-// refusedFrom is the first minor version whose kubelet exits on such a label. Earlier ones only log it.
+// refusedFrom is the first minor version whose kubelet exits on a restricted label
+// (cmd/kubelet/app/options/options.go). Earlier versions only log it.
 const refusedFrom = 16
 
 func check(pass *rule.Pass, node *effective.Node) {
-	// kubeadm's alpha APIs ended in 1.13, and v1beta1 came then.
+	// kubeadm's alpha APIs were last used in 1.13, which also introduced v1beta1.
 	if version := node.Version; version.Known() && version.Minor < refusedFrom || !version.Known() && strings.HasPrefix(node.KubeadmAPI, "v1alpha") {
 		return
 	}
@@ -59,7 +60,7 @@ func check(pass *rule.Pass, node *effective.Node) {
 			continue
 		}
 		finding := refusal(key, node, true, entry.Key(), 0)
-		// kind passes the labels in the very flag that such a patch replaces, so the node may be healthy today.
+		// kind passes a node's labels in the same flag. A patch of the flag replaces them, so the node may work today.
 		if written := node.Startup().Get("nodeRegistration", "kubeletExtraArgs", effective.LabelsFlag); written != nil && written.Node != nil {
 			finding.Severity = rule.Warning
 			finding.Message = fmt.Sprintf("A kubelet may not give itself the label %s, and exits on it unless your patch of %q replaces these labels. %s",

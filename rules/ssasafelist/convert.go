@@ -64,7 +64,7 @@ func checkVersion(pass *rule.Pass, config *locate.Config, to string) {
 	pass.Report(finding)
 }
 
-// follow returns the node at a path of keys and indices, or the last one on the way that exists.
+// follow returns the node at a path of keys and indices or, if it does not exist, its closest existing ancestor.
 func follow(node *tree.Node, path []string) *tree.Node {
 	for _, step := range path {
 		next := node.Get(step)

@@ -13,16 +13,16 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// checkList judges a list as a whole.
+// checkList checks the properties of a list as a whole: its shape, its length, its order and its repeated names.
 func checkList(site *locate.ExtraArgs, options Options) []rule.Finding {
 	name, api := args.Quote(site.Node.Name()), apiName(site.Config)
 	empty := site.Shape != args.None && len(site.Args)+len(site.Malformed) == 0
 	misshapen := site.Want != args.None && site.Shape != args.None && site.Shape != site.Want
 	switch {
 	case misshapen && site.FromPath():
-		// The shape is that of the operation's path, so the value is no list or map that could be reshaped.
+		// The wrong shape comes from the operation's path, so there is no list or map to convert.
 		return refusal(site, "wrong-shape", pathMessage(site, api, name), nil)
-	case site.Config.Patch && (empty || site.Node.Unset()): // a deletion
+	case site.Config.Patch && (empty || site.Node.Unset()): // in a patch, this deletes the list
 		return nil
 	case site.Unique() && site.Node.Unset() && site.Config.Source == locate.ClusterAPI:
 		return refusal(site, "empty-list", fmt.Sprintf("%s has nothing under it, and a server-side apply of %s refuses that.", name, api),
@@ -54,7 +54,7 @@ func pathMessage(site *locate.ExtraArgs, api, name string) string {
 	return fmt.Sprintf(`%s takes %s as a list, but this operation's path is for a map. End the path with "-", and give the value as {name: FLAG, value: VALUE}.`, api, name)
 }
 
-// kindWantsMap reports whether a merge patch is certain to reach a node whose kubeadm file has maps.
+// kindWantsMap reports whether a merge patch certainly applies to a node whose kubeadm config has arguments as maps.
 func kindWantsMap(patch *locate.KindPatch) bool {
 	return patch != nil && !patch.JSON && !tree.HasPlaceholder(patch.APIVersion) && slices.ContainsFunc(patch.NodeGroups(), func(node *locate.KindNode) bool {
 		api := locate.KindAPI(node.Version)
@@ -78,7 +78,7 @@ func refusal(site *locate.ExtraArgs, code, message string, fix *rule.Fix) []rule
 
 func toPairs(site *locate.ExtraArgs) *rule.Fix {
 	for _, arg := range site.Args {
-		if site.Config.Patch && arg.ValueNode.Unset() { // a deletion, which a list cannot say
+		if site.Config.Patch && arg.ValueNode.Unset() { // this deletes the argument, which a list cannot express
 			return nil
 		}
 	}

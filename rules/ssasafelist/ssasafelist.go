@@ -1,5 +1,6 @@
-// Package ssasafelist is the rule ssa-safe-list: argument lists as the API server and kubeadm take them, and the
-// cures for a server-side apply that is refused because of the live object.
+// Package ssasafelist implements the rule ssa-safe-list, which makes argument lists acceptable to the API server and
+// kubeadm. It also offers workarounds for a server-side apply that is refused because of the live object's field
+// ownership.
 package ssasafelist
 
 import (
@@ -61,7 +62,7 @@ func check(pass *rule.Pass, options Options) {
 		for _, site := range config.ExtraArgs {
 			for _, finding := range append(checkValues(site, pass.Rewritten), checkList(site, options)...) {
 				pass.Report(finding)
-				// Conversion waits for these fixes. What has none, it judges for itself.
+				// Convert only after the safe fixes are made. The converter itself deals with the remaining problems.
 				sound = sound && (finding.Fix == nil || finding.Fix.Unsafe)
 			}
 		}
@@ -76,7 +77,7 @@ func check(pass *rule.Pass, options Options) {
 	}
 }
 
-// checkForce finds the annotations that people reach for when an apply is refused.
+// checkForce finds the annotations that force an apply. People often add them when an apply is refused.
 func checkForce(pass *rule.Pass, config *locate.Config) {
 	if config.Kind != locate.KubeadmControlPlane {
 		return

@@ -15,7 +15,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// checkValues judges each argument's name and value.
+// checkValues checks each argument's name and value.
 func checkValues(site *locate.ExtraArgs, rewritten bool) []rule.Finding {
 	var findings []rule.Finding
 	for _, arg := range site.Args {
@@ -27,7 +27,7 @@ func checkValues(site *locate.ExtraArgs, rewritten bool) []rule.Finding {
 	return findings
 }
 
-// lacksValue reports whether an item has other keys in the place of "value", such as a misspelling of it.
+// lacksValue reports whether an item has no "value" key, for example because the key is misspelled.
 func lacksValue(arg *args.Arg) bool { return arg.ValueNode == nil && arg.Node.Get("$patch") == nil }
 
 func checkValue(site *locate.ExtraArgs, arg *args.Arg, rewritten bool) rule.Finding {
@@ -44,10 +44,10 @@ func checkValue(site *locate.ExtraArgs, arg *args.Arg, rewritten bool) rule.Find
 		return rule.Finding{Code: "null-value", At: arg.Node, Message: subject + " is null or missing, which is " + fateOfNull(site) +
 			`. Give it a value, such as "true" or "", or remove the argument.`}
 	case value.Type() == tree.Number:
-		// kustomize leaves the inside of a string alone.
+		// kustomize does not rewrite the numbers in YAML that is embedded in a string.
 		return checkNumber(site, arg, rewritten && value.Document().Parent() == nil)
 	case value.Type() == tree.Bool:
-		text := arg.Value // on a flag that takes no boolean, "off" or "n" is a word
+		text := arg.Value // if the flag is not a boolean, keep "off" or "n" as written
 		if takesBool || parseErr == nil {
 			text = strconv.FormatBool(truth)
 		}
@@ -66,7 +66,7 @@ func checkValue(site *locate.ExtraArgs, arg *args.Arg, rewritten bool) rule.Find
 	return rule.Finding{}
 }
 
-// emptyValue judges an argument without a value, which kubeadm accepts and passes on as --name=.
+// emptyValue checks an argument without a value, which kubeadm accepts and passes on as --name=.
 func emptyValue(site *locate.ExtraArgs, arg *args.Arg, subject string) rule.Finding {
 	finding := rule.Finding{
 		Code: "null-value", Severity: rule.Warning, At: arg.Node,
@@ -112,7 +112,7 @@ func checkLengths(arg *args.Arg) rule.Finding {
 	case nameLength == 0 || nameLength > convert.MaxNameLength:
 		return rule.Finding{Code: "over-limit", At: arg.NameNode, Message: fmt.Sprintf(
 			"This name has %d characters, and Cluster API v1beta2 takes 1 to %d.", nameLength, convert.MaxNameLength)}
-	case valueLength > convert.MaxValueLength && !strings.Contains(arg.Value, "${"): // which may shrink before the server sees it
+	case valueLength > convert.MaxValueLength && !strings.Contains(arg.Value, "${"): // substitution may shorten the value
 		return rule.Finding{Code: "over-limit", At: arg.ValueNode, Message: fmt.Sprintf(
 			"The value of %s has %d characters, and Cluster API v1beta2 refuses more than %d. Move the setting to the component's config file.",
 			args.Quote(arg.Name), valueLength, convert.MaxValueLength)}
@@ -120,7 +120,8 @@ func checkLengths(arg *args.Arg) rule.Finding {
 	return rule.Finding{}
 }
 
-// maxTextLength is Cluster API v1beta2's limit on a command, and on the content of a file.
+// maxTextLength is Cluster API v1beta2's limit on a command and on the content of a file
+// (api/bootstrap/kubeadm/v1beta2/kubeadmconfig_types.go).
 const maxTextLength = 10240
 
 // checkTexts finds commands and files that are too long.

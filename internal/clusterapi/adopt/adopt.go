@@ -1,6 +1,5 @@
-// Package adopt repairs the field ownership of a live Cluster API object, so
-// that one manager alone owns its arguments and can change or remove them with
-// a server-side apply. It works on text and never talks to a cluster.
+// Package adopt repairs the field ownership of a live Cluster API object, so that a single field manager owns its
+// arguments and can change or remove them with a server-side apply. It works on text and never connects to a cluster.
 package adopt
 
 import (
@@ -13,10 +12,10 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 )
 
-// Result is what to tell the user.
+// Result is the output for the user.
 type Result struct {
-	// Patches has one line, a JSON patch, for each object that needs one, and
-	// is an empty patch if none does. One kubectl patch takes one object.
+	// Patches has one line with a JSON patch for each object that needs one, because kubectl patch takes one object at
+	// a time. It is an empty patch if no object needs one.
 	Patches string
 	// Explanation says who owns what, and how to apply the patches.
 	Explanation string
@@ -55,7 +54,7 @@ func Plan(documents []*yaml.Node, manager string) (Result, error) {
 	return Result{Patches: patches.String(), Explanation: explain(adoptions)}, nil
 }
 
-// adoption is the work on one object.
+// adoption is the plan for one object.
 type adoption struct {
 	object
 	manager string
@@ -66,13 +65,13 @@ type adoption struct {
 type claim struct {
 	list   []string
 	name   string
-	owners []entry // the others; none if nobody owns it
+	owners []entry // the other owners; empty if nobody owns it
 }
 
 func (a *adoption) needed() bool { return len(a.claims) > 0 }
 
-// isOurs tells the manager's own entry. What the same name wrote by other
-// means than an apply has an entry apart, and is someone else's to the server.
+// isManagersApply reports whether an entry records the manager's server-side apply. Other writes under the same name
+// have a separate entry, which the API server treats as a different owner.
 func (a *adoption) isOurs(e entry) bool {
 	return e.Manager == a.manager && e.Operation == "Apply" && e.Subresource == ""
 }
@@ -110,15 +109,14 @@ func (a *adoption) patch() []operation {
 	const managedFields = "/metadata/managedFields"
 	patch := []operation{{"test", "/metadata/resourceVersion", a.resourceVersion}}
 	if len(a.entries) == 0 {
-		// If they were only left out of the input, they must not be overwritten.
+		// If managedFields exist and were only left out of the input, the patch must fail instead of overwriting them.
 		patch = append(patch, operation{"test", managedFields, nil})
 	}
 	return append(patch, operation{"add", managedFields, a.newEntries()})
 }
 
-// newEntries returns the managedFields with the arguments, and nothing else,
-// moved to the manager's entry. Each entry stays in the version that it has,
-// in which its other fields are named.
+// newEntries returns the managedFields with the arguments, and nothing else, moved to the manager's entry. Each entry
+// keeps its API version, because the names of its other fields depend on it.
 func (a *adoption) newEntries() []entry {
 	var entries []entry
 	for _, e := range a.entries {

@@ -9,11 +9,10 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// patchFile is where the commands that we print expect our output.
+// patchFile is the file in which the printed commands expect the patches.
 const patchFile = "adopt.json"
 
-// explain tells the findings and the commands. It shows no argument's value,
-// which may be a secret.
+// explain describes the ownership and the commands to run. It never shows an argument's value, which may be a secret.
 func explain(adoptions []adoption) string {
 	var out strings.Builder
 	var needed []adoption
@@ -77,8 +76,8 @@ func owners(entries []entry) string {
 	return strings.Join(names, " and ")
 }
 
-// command returns the kubectl command, less the name of the patch file. It
-// names v1beta2, since a write by way of v1beta1 sorts the argument lists.
+// command returns the kubectl command, without the name of the patch file. It specifies v1beta2, because a write
+// through v1beta1 sorts the argument lists.
 func (a *adoption) command() string {
 	group, _, _ := strings.Cut(a.apiVersion, "/")
 	command := "kubectl patch " + word(strings.ToLower(a.kind)+"s.v1beta2."+group+"/"+a.name)
@@ -96,7 +95,7 @@ func shown(s string) string {
 	return s
 }
 
-// word makes s one word for a shell. No shell can pass a NUL, so that is dropped.
+// word quotes s as one shell word. It drops NUL bytes, which no shell can pass.
 func word(s string) string {
 	quoted, _ := syntax.Quote(strings.ReplaceAll(s, "\x00", ""), syntax.LangBash)
 	return quoted

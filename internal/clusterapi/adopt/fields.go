@@ -17,15 +17,13 @@ type entry struct {
 	Subresource string `json:"subresource,omitempty"`
 }
 
-// holdsLists tells whether the entry's version has arguments as lists. In the
-// older ones they are maps.
+// usesLists reports whether arguments are lists in the entry's API version. In older versions they are maps.
 func (e entry) holdsLists() bool {
 	return strings.HasSuffix(e.APIVersion, "/v1beta2")
 }
 
-// fields is a set in the FieldsV1 format: a key is "f:" and a field's name,
-// "k:" and the keys of a list item, or self. An empty set owns its field. The
-// methods leave their receiver as it is.
+// fields is a set in the FieldsV1 format. A key is "f:" followed by a field's name, "k:" followed by the keys of a list
+// item, or self. An empty set means that the field itself is owned. The methods do not modify their receiver.
 type fields map[string]fields
 
 // self marks a field that is owned as well as some of its children.
@@ -38,8 +36,8 @@ func (f fields) at(path []string) fields {
 	return f
 }
 
-// withoutItems returns f less all that lies below path. A field that was there
-// only to lead to them goes too: left empty, it would be owned.
+// withoutItems returns f without anything below path. It also removes parent fields that this leaves empty, because an
+// empty set would claim ownership of the field.
 func (f fields) withoutItems(path []string) fields {
 	if len(path) == 0 {
 		if _, owned := f[self]; owned {
@@ -58,7 +56,7 @@ func (f fields) withoutItems(path []string) fields {
 	return result
 }
 
-// with returns f and, below path, the items.
+// with returns f with the items added below path.
 func (f fields) with(path []string, items fields) fields {
 	if len(items) == 0 {
 		return f
@@ -80,7 +78,7 @@ func (f fields) with(path []string, items fields) fields {
 	return result
 }
 
-// argument is a name and its value, which in v1beta2 are its item's keys.
+// argument is a name and its value. In v1beta2, the two together are the key of the list item.
 type argument struct {
 	Name  string `json:"name"`
 	Value string `json:"value"`
@@ -89,12 +87,12 @@ type argument struct {
 func (a argument) mapKey() string { return "f:" + a.Name }
 
 func (a argument) listKey() string {
-	keys, _ := json.Marshal(a) // two strings cannot fail
+	keys, _ := json.Marshal(a) // marshaling two strings cannot fail
 	return "k:" + string(keys)
 }
 
-// canonical respells an argument's key as listKey would, since JSON has many
-// spellings of one string.
+// canonical normalizes an argument's key to the form that listKey returns, because JSON can encode a string in many
+// ways.
 func canonical(key string) string {
 	var a argument
 	if keys, ok := strings.CutPrefix(key, "k:"); ok && json.Unmarshal([]byte(keys), &a) == nil {

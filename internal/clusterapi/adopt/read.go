@@ -10,20 +10,20 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 )
 
-// object is what matters of a live object.
+// object contains the relevant parts of a live object.
 type object struct {
 	apiVersion, kind, namespace, name, resourceVersion string
 
-	lists   []list // all six, also the absent ones
+	lists   []list // all six argument lists, including missing ones
 	entries []entry
 }
 
 type list struct {
-	path      []string // from the kubeadm configuration
+	path      []string // relative to the KubeadmConfigSpec
 	arguments []argument
 }
 
-// reader keeps the first thing that is wrong with the input, and reads on.
+// reader reads objects. It records the first error and continues.
 type reader struct {
 	objects []object
 	err     error
@@ -47,7 +47,7 @@ func (r *reader) fail(at *yaml.Node, format string, args ...any) {
 	}
 }
 
-// resource reads one object, or the items of a List. Other kinds are passed over.
+// resource reads one object, or the items of a List. It skips other kinds.
 func (r *reader) resource(node *yaml.Node) {
 	o := object{apiVersion: r.text(node, "apiVersion"), kind: r.text(node, "kind")}
 	group, version, _ := strings.Cut(o.apiVersion, "/")

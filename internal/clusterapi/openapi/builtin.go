@@ -8,8 +8,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 )
 
-// builtIn returns kustomize's own definitions, cut down to the fields that lead to a patch strategy. kyaml unpacks
-// them on first use, so no other command pays for them.
+// builtIn returns kustomize's own definitions, reduced to the fields that lead to a patch strategy. kyaml unpacks them
+// on first use, so other commands are not slowed down.
 func builtIn() (map[string]*schema, error) {
 	text, err := json.Marshal(openapi.Schema().Definitions)
 	if err != nil {
@@ -19,7 +19,7 @@ func builtIn() (map[string]*schema, error) {
 	if err := json.Unmarshal(text, &all); err != nil {
 		return nil, err
 	}
-	// Definitions refer to each other, some in a circle, so the set grows until it is complete.
+	// Definitions refer to each other, sometimes in a cycle, so repeat until the set stops growing.
 	needed := map[string]*schema{}
 	for size := -1; size != len(needed); {
 		size = len(needed)
@@ -35,7 +35,8 @@ func builtIn() (map[string]*schema, error) {
 	return needed, nil
 }
 
-// merges reports whether a patch strategy lies at or under a schema, given the definitions known to hold one.
+// merges reports whether a schema or one of its descendants has a patch strategy. needed contains the definitions that
+// are already known to have one.
 func (s *schema) merges(needed map[string]*schema) bool {
 	if s == nil {
 		return false

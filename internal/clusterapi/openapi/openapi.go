@@ -1,4 +1,4 @@
-// Package openapi writes the schema under which kustomize merges Cluster API's v1beta2 argument lists by name.
+// Package openapi generates the schema that makes kustomize merge Cluster API's v1beta2 argument lists by name.
 package openapi
 
 import (
@@ -39,7 +39,7 @@ type groupVersionKind struct {
 
 const listVersion = "v1beta2"
 
-// Schema returns the schema as JSON. It takes the place of kustomize's own, so it also says how built-in types merge.
+// Schema returns the schema as JSON. It replaces kustomize's own schema, so it also describes how built-in types merge.
 func Schema() ([]byte, error) {
 	definitions, err := builtIn()
 	if err != nil {
@@ -59,7 +59,7 @@ func Schema() ([]byte, error) {
 	return append(text, '\n'), err
 }
 
-// at returns the schema of a nested field, and adds what is missing on the way.
+// at returns the schema of a nested field, and creates any missing levels.
 func (s *schema) at(keys []string) *schema {
 	for _, key := range keys {
 		if s.Properties == nil {

@@ -1,5 +1,5 @@
-// Package policy writes the admission policy under which a server-side apply
-// can change an argument's value, whoever owns the old one.
+// Package policy generates an admission policy that lets a server-side apply change an argument's value, no matter who
+// owns the old one.
 package policy
 
 import (
@@ -31,7 +31,7 @@ func Resources(apiVersion string) []*yaml.Node {
 		"pointer":  func(path []string) string { return "/" + strings.Join(path, "/") },
 		"optional": func(path []string) string { return ".?" + strings.Join(path, ".?") },
 	}).Parse(source)).Execute(&text, data); err != nil {
-		panic(err) // the template and its data are ours
+		panic(err) // the template and its data do not depend on user input
 	}
 	var resources []*yaml.Node
 	for document := range strings.SplitSeq(text.String(), "---\n") {

@@ -10,18 +10,18 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 )
 
-// batch holds what Apply has begun and Flush finishes. Removals and splices wait, so that every cursor and offset
-// that a rule took stays good, and so that n of them cost one pass.
+// batch contains the edits that Apply has started and Flush will finish. Removals and splices are deferred, so that the
+// cursors and offsets that rules have taken stay valid, and so that any number of them costs one pass.
 type batch struct {
-	claimed map[*yaml.Node]bool // rewritten or removed
-	entered map[*yaml.Node]bool // edited, itself or within
+	claimed map[*yaml.Node]bool // nodes that were rewritten or removed
+	entered map[*yaml.Node]bool // nodes that were edited, or that contain an edit
 	removed map[*yaml.Node]bool
 	shrunk  []*Node // parents of removed nodes
 	dropped []*Node // removed embedded documents
 	splices map[*yaml.Node][]splice
 }
 
-// claim is what an edit needs to itself.
+// claim is the part of a node to which an edit needs exclusive access.
 type claim struct {
 	whole  bool
 	splice *splice
@@ -32,7 +32,8 @@ type splice struct {
 	text       string
 }
 
-// Apply makes all of the edits or, if one collides with an edit made since the last Flush, none.
+// Apply makes all of the edits, or none of them if one conflicts with an edit made since the last Flush. It reports
+// whether it made them.
 func (t *Tree) Apply(edits []Edit) bool {
 	b := &t.pending
 	if slices.ContainsFunc(edits, b.collides) || slices.ContainsFunc(edits, t.splicesEditedText) {
@@ -101,7 +102,7 @@ func (b *batch) remove(n *Node) {
 	}
 }
 
-// sweepDocuments takes removed documents out of their strings, and removes a string that this empties.
+// sweepDocuments deletes removed documents from their strings, and removes a string that is left empty.
 func (b *batch) sweepDocuments() {
 	dropped, swept := b.dropped, map[*embedding]bool{}
 	b.dropped = nil
@@ -120,7 +121,8 @@ func (b *batch) sweepDocuments() {
 	}
 }
 
-// liftComments turns the comments inside a string that is about to go into comments on it, which the editor keeps.
+// liftComments turns the comments inside a string that is being removed into comments on its node, which the editor
+// keeps.
 func liftComments(holder *yaml.Node) {
 	original, err := yamledit.Parse([]byte(holder.Value))
 	if err != nil {

@@ -4,7 +4,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-// Sources maps the nodes of a composed document to the places where they are written.
+// Sources maps each node of a composed document to the place where it is written.
 type Sources map[*yaml.Node]*Node
 
 // Copy returns a deep copy of a node, with aliases and merge keys expanded and without comments. It records where
@@ -21,9 +21,9 @@ func (s Sources) Copy(n *Node) *yaml.Node {
 	return copied
 }
 
-// Compose returns a cursor over a document that was put together from others, such as a template with patches applied.
-// A node without a source is traced to the nearest ancestor that has one, so the root must have one. An edit is made
-// at the node's source, if that still says the same.
+// Compose returns a cursor over a document that was assembled from others, such as a template with patches applied. A
+// node without a source is traced to the nearest ancestor that has one, so the root must have one. An edit is made at
+// the node's source, provided that the source has the same value.
 func Compose(root *yaml.Node, sources Sources) *Node {
 	t := New(root)
 	t.sources, t.root.readOnly = sources, Composed
@@ -41,7 +41,7 @@ func (n *Node) Written() *Node {
 	return n.tree.sources[n.raw].Written()
 }
 
-// editable returns the node at which to make an edit of this one.
+// editable returns the node to which an edit of this node should be applied.
 func (n *Node) editable() *Node {
 	if source := n.tree.sources[n.raw]; source != nil && source.raw.Kind == n.raw.Kind && source.raw.Value == n.raw.Value {
 		return source.editable()

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Data returns a text that is equal for nodes that mean the same, however they are quoted or their keys are ordered.
+// Data returns a canonical text for the node. It is the same for nodes that differ only in quoting or in key order.
 func (n *Node) Data() string {
 	var parts []string
 	switch n.Type() {
@@ -27,7 +27,7 @@ func (n *Node) Data() string {
 	return strconv.Quote(n.Text())
 }
 
-// Within reports whether the node is the other one, or lies under it.
+// Within reports whether the node is other, or a descendant of it.
 func (n *Node) Within(other *Node) bool {
 	for ; n != nil && other != nil; n = n.parent {
 		if n.raw == other.raw {

@@ -8,7 +8,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 )
 
-// Reason says why a place must not be edited, as the end of a sentence. The zero value allows edits.
+// Reason says why a place must not be edited, as a clause for a message. The zero value allows edits.
 type Reason string
 
 // The reasons.
@@ -44,12 +44,12 @@ func ReadOnly(edits []Edit) Reason {
 	return ""
 }
 
-// Set makes the node a string with this text. A scalar keeps its style where that can hold the text.
+// Set makes the node a string with this text. A scalar keeps its style if that style can represent the text.
 func (n *Node) Set(text string) Edit {
 	return n.Rewrite(func(raw *yaml.Node) { setText(raw, text) })
 }
 
-// SetLike makes the node the same scalar as other, type and quoting included.
+// SetLike makes the node the same scalar as other, including its type and quoting.
 func (n *Node) SetLike(other *Node) Edit {
 	value, tag, style := other.raw.Value, other.raw.ShortTag(), other.raw.Style
 	if other.Type() == String && n.Type() == String {
@@ -58,15 +58,16 @@ func (n *Node) SetLike(other *Node) Edit {
 	return n.Rewrite(func(raw *yaml.Node) { raw.Value, raw.Tag, raw.Style = value, tag, style })
 }
 
-// Splice replaces bytes start to end of a string. Offsets are those of the text as the rule read it,
-// so any number of fixes may splice one string, as long as they do not overlap.
+// Splice replaces bytes start to end of a string. The offsets refer to the text as the rule read it, so any number of
+// fixes may splice one string, as long as they do not overlap.
 func (n *Node) Splice(start, end int, text string) Edit {
 	n = n.editable()
 	s := splice{start, end, text}
 	return Edit{at: n, readOnly: n.readOnly, claim: claim{splice: &s}, apply: func(b *batch) { b.addSplice(n.raw, s) }}
 }
 
-// Rewrite lets change do anything to the node and all under it. Reuse the nodes that stay: they keep their bytes.
+// Rewrite lets change modify the node and its descendants freely. Reuse the nodes that remain, so that they keep their
+// original formatting.
 func (n *Node) Rewrite(change func(*yaml.Node)) Edit {
 	n = n.editable()
 	return Edit{at: n, readOnly: n.readOnly.or(sharedWithin(n.raw)), claim: claim{whole: true}, apply: func(*batch) {
@@ -86,8 +87,8 @@ func (n *Node) Stringify() Edit {
 	})
 }
 
-// Remove takes the node out of its map or list, or an embedded document out of its string.
-// A map or list that this empties goes too, unless it is a list item or was told to Keep.
+// Remove removes the node from its map or list, or an embedded document from its string. A map or list that is left
+// empty is removed too, unless it is a list item or Keep was called on it.
 func (n *Node) Remove() Edit {
 	n = n.editable()
 	readOnly := n.readOnly.or(sharedWithin(n.raw))
@@ -97,7 +98,7 @@ func (n *Node) Remove() Edit {
 	return Edit{at: n, readOnly: readOnly, claim: claim{whole: true}, apply: func(b *batch) { b.remove(n) }}
 }
 
-// Swap makes two entries of one map, or two items of one list, change places. Their comments go with them.
+// Swap exchanges two entries of one map, or two items of one list, together with their comments.
 func (n *Node) Swap(other *Node) Edit {
 	n, other = n.editable(), other.editable()
 	return Edit{at: n, readOnly: n.Remove().readOnly.or(other.Remove().readOnly), apply: func(*batch) {
@@ -119,7 +120,7 @@ func (n *Node) Append(item *yaml.Node) Edit {
 	return Edit{at: n, readOnly: n.readOnly, apply: func(*batch) { n.raw.Content = append(n.raw.Content, item) }}
 }
 
-// Put sets the value at keys under a map, and makes the maps on the way that are absent or null.
+// Put sets the value at keys under a map. It creates any intermediate maps that are missing or null.
 func (n *Node) Put(value *yaml.Node, keys ...string) Edit {
 	n = n.editable()
 	deepest := n
@@ -143,15 +144,15 @@ func (n *Node) Put(value *yaml.Node, keys ...string) Edit {
 	}}
 }
 
-// Keep stops the removal of emptied maps at this node.
+// Keep prevents this node from being removed when edits made through this cursor leave it empty.
 func (n *Node) Keep() {
 	if n != nil && !slices.Contains(n.tree.kept, n.raw) {
 		n.tree.kept = append(n.tree.kept, n.raw)
 	}
 }
 
-// Disposable marks an embedded document as one that goes once removals leave it nothing but these keys.
-// Its string goes with the last document.
+// Disposable marks an embedded document for removal once edits leave nothing in it but these keys. Its string is
+// removed with the last document.
 func (n *Node) Disposable(keys ...string) { n.ignorableKeys = keys }
 
 // NewMap returns a map of alternating keys and values.

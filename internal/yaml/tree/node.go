@@ -1,5 +1,6 @@
-// Package tree is a cursor over YAML nodes. A cursor sees through aliases, merge keys and YAML held in strings,
-// knows where it is, and hands out edits that can be inspected before they are made. It knows nothing of Kubernetes.
+// Package tree provides a cursor over YAML nodes. A cursor follows aliases, merge keys and YAML embedded in strings,
+// knows its position, and returns edits that can be inspected before they are made. The package knows nothing about
+// Kubernetes.
 package tree
 
 import (
@@ -8,26 +9,27 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-// Node is a place in a Tree. A nil *Node is an absent place: every method that reads accepts it.
+// Node is a place in a Tree. A nil *Node represents a missing value, and every method that only reads accepts it.
 type Node struct {
-	raw    *yaml.Node // with an alias resolved
-	slot   *yaml.Node // as it stands in its parent
-	key    *yaml.Node // when the parent is a map
+	raw    *yaml.Node // the node, or its target if it is an alias
+	slot   *yaml.Node // the node as written in its parent, which may be an alias
+	key    *yaml.Node // set if the parent is a map
 	index  int        // among the parent's items or entries
-	parent *Node      // of an embedded document: the string that holds it
+	parent *Node      // for an embedded document, the string that contains it
 	tree   *Tree
 
 	readOnly      Reason
 	embedding     *embedding // set on the root of an embedded document
-	graft         *Node      // set on the made-up ancestors of a grafted value
+	graft         *Node      // set on the synthetic ancestors that Graft creates
+	keep          bool
 	ignorableKeys []string
-	merges        *bool // hasMergeKey, once asked
+	merges        *bool // caches hasMergeKey
 }
 
-// Type is what a reader of YAML 1.1, such as kubeadm or kubectl, takes a node for.
+// Type is the type of a node according to a YAML 1.1 parser, such as that of kubeadm or kubectl.
 type Type string
 
-// The types, named as messages name them.
+// The types. Their values are the words used in messages.
 const (
 	Absent Type = "nothing"
 	Null   Type = "null"
@@ -38,7 +40,7 @@ const (
 	List   Type = "a list"
 )
 
-// Type tells the node's type. An unquoted "no" or "on" is a Bool.
+// Type returns the node's type. An unquoted "no" or "on" is a Bool.
 func (n *Node) Type() Type {
 	switch {
 	case n == nil:
@@ -60,7 +62,7 @@ func (n *Node) Type() Type {
 	return String
 }
 
-// BoolWord reads the words that YAML 1.1 takes for booleans.
+// BoolWord parses the words that are booleans in YAML 1.1.
 func BoolWord(word string) (value, ok bool) {
 	switch word {
 	case "true", "True", "TRUE", "y", "Y", "yes", "Yes", "YES", "on", "On", "ON":
@@ -98,7 +100,7 @@ func (n *Node) True() bool {
 // Tree returns the tree that the node belongs to.
 func (n *Node) Tree() *Tree { return n.tree }
 
-// Raw returns the YAML node, to be read, or moved by an Edit.
+// Raw returns the underlying YAML node. It must not be modified, except through an Edit.
 func (n *Node) Raw() *yaml.Node {
 	if n == nil {
 		return nil
@@ -106,7 +108,7 @@ func (n *Node) Raw() *yaml.Node {
 	return n.raw
 }
 
-// Parent returns the map or list that holds the node, or the string that holds an embedded document.
+// Parent returns the map or list that contains the node, or the string that contains an embedded document.
 func (n *Node) Parent() *Node {
 	if n == nil {
 		return nil
@@ -114,7 +116,7 @@ func (n *Node) Parent() *Node {
 	return n.parent
 }
 
-// Name returns the key under which a map holds the node.
+// Name returns the node's key in its parent map, or "".
 func (n *Node) Name() string {
 	if n == nil || n.key == nil {
 		return ""
@@ -122,7 +124,7 @@ func (n *Node) Name() string {
 	return resolve(n.key).Value
 }
 
-// Key returns that key as a node, to point at or to rename.
+// Key returns the node's key as a node, so that it can be reported or renamed.
 func (n *Node) Key() *Node {
 	if n == nil || n.key == nil {
 		return nil
@@ -132,7 +134,7 @@ func (n *Node) Key() *Node {
 	return key
 }
 
-// Get follows keys through maps. Of two equal keys it takes the last, as kubeadm and kubectl do.
+// Get follows keys through maps. If a key is repeated, it uses the last one, as kubeadm and kubectl do.
 func (n *Node) Get(keys ...string) *Node {
 	for _, key := range keys {
 		if n = n.field(key); n == nil {
@@ -162,7 +164,7 @@ func (n *Node) field(name string) *Node {
 	return nil
 }
 
-// Entries returns a map's values in order, repeated keys included, followed by those that a merge key brings.
+// Entries returns a map's values in order, including those of repeated keys, followed by those from a merge key.
 func (n *Node) Entries() []*Node {
 	if n == nil || n.raw.Kind != yaml.MappingNode {
 		return nil

@@ -7,7 +7,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-// Path names the node, as in spec.files[2].path. It runs on into embedded documents.
+// Path returns the node's path, such as spec.files[2].path. The path continues into embedded documents.
 func (n *Node) Path() string {
 	switch {
 	case n == nil || n.parent == nil && n.graft == nil:
@@ -24,12 +24,12 @@ func (n *Node) Path() string {
 	return strings.TrimPrefix(n.parent.Path()+"."+n.Name(), ".")
 }
 
-// Origin is where something stood in the input: a node of the outermost document and, for a place inside a
-// string, an offset into its value.
+// Origin is a place in the input: a node of the outermost document and, for a place inside a string, an offset into its
+// value.
 type Origin struct {
 	Node   *yaml.Node
-	Offset int   // negative: the node itself
-	Tree   *Tree // that contains Node
+	Offset int   // negative for the node as a whole
+	Tree   *Tree // the tree that contains Node
 }
 
 // Position is a place in a file. Line and Column count from 1, and are 0 when unknown; Column counts characters.
@@ -37,13 +37,13 @@ type Position struct {
 	File         string
 	Index        int // of the resource in that file
 	Line, Column int
-	// Excerpt is the line, or the part of a long one around the column, which is ExcerptColumn in it.
+	// Excerpt is the line or, for a long line, the part around the column. ExcerptColumn is the column within Excerpt.
 	Excerpt       string
 	ExcerptColumn int
 }
 
-// Origin traces byte offset of a scalar, or with a negative offset the node itself, back to the input.
-// A map's value that is no scalar is traced to its key, and what an edit added to its nearest ancestor.
+// Origin traces a byte offset in a scalar back to the input. A negative offset traces the node itself. A map value that
+// is not a scalar is traced to its key, and a node that an edit added to its nearest original ancestor.
 func (n *Node) Origin(offset int) Origin {
 	if written := n.Written(); written != n {
 		if written.Text() != n.Text() {
@@ -72,7 +72,7 @@ func (n *Node) Origin(offset int) Origin {
 	return root.parent.Origin(inner)
 }
 
-// Document returns the root of the document, embedded or not, that holds the node.
+// Document returns the root of the innermost document that contains the node, which may be an embedded one.
 func (n *Node) Document() *Node {
 	for n != nil && n.parent != nil && n.embedding == nil {
 		n = n.parent
@@ -80,7 +80,7 @@ func (n *Node) Document() *Node {
 	return n
 }
 
-// MadeUp reports whether the node is one of the ancestors that Graft gave a value.
+// MadeUp reports whether the node is one of the synthetic ancestors that Graft created.
 func (n *Node) MadeUp() bool { return n != nil && n.graft != nil }
 
 // IsIndex reports whether a key of a JSON patch path names an item of a list.
@@ -89,8 +89,8 @@ func IsIndex(key string) bool {
 	return err == nil || key == "-"
 }
 
-// Graft returns a made-up, read-only map in which the node stands at the given keys, so that the value of a
-// JSON patch can be read like the document that it will become part of. A key that is "-" or a number makes a list.
+// Graft returns a synthetic, read-only document that has the node at the given keys. This lets the value of a JSON
+// patch be read like the document that it will become part of. A key that is "-" or a number creates a list.
 func (n *Node) Graft(keys []string) *Node {
 	top := n.slot
 	for i := len(keys) - 1; i >= 0; i-- {

@@ -9,8 +9,8 @@ import (
 
 var placeholder = regexp.MustCompile(`\$[{(A-Za-z_]|\{[{%]|__[A-Z][A-Z0-9_]*__`)
 
-// HasPlaceholder reports whether a later program may substitute part of the text: ${VAR}, $VAR, $(VAR), __VAR__,
-// Jinja or a Go template. Nothing may be concluded from such a text.
+// HasPlaceholder reports whether a later program may substitute part of the text: ${VAR}, $VAR, $(VAR), __VAR__, Jinja
+// or a Go template. Rules must not draw conclusions from such a text.
 func HasPlaceholder(text string) bool {
 	return (strings.ContainsAny(text, "${") || strings.Contains(text, "__")) && placeholder.MatchString(text)
 }

@@ -7,13 +7,13 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-// shift is a splice that was made, with where its text stands afterwards.
+// shift is a splice that was made, with the offset of its text in the result.
 type shift struct {
 	splice
 	at int
 }
 
-// recordSplices remembers one Flush's splices of a string, in their order, so that Origin can undo them.
+// recordSplices records the splices that one Flush made in a string, in order, so that Origin can map offsets back.
 func (t *Tree) recordSplices(raw *yaml.Node, splices []splice) {
 	shifts, growth := make([]shift, len(splices)), 0
 	for i, s := range splices {
@@ -26,7 +26,7 @@ func (t *Tree) recordSplices(raw *yaml.Node, splices []splice) {
 	t.shifts[raw] = append(t.shifts[raw], shifts)
 }
 
-// unspliced returns where a byte of a string stood in the input. Text that a splice wrote stood where the splice began.
+// unspliced maps an offset in a string back to the input. Text that a splice inserted maps to the start of the splice.
 func (t *Tree) unspliced(raw *yaml.Node, offset int) int {
 	for _, shifts := range slices.Backward(t.shifts[raw]) {
 		i := sort.Search(len(shifts), func(i int) bool { return shifts[i].at > offset }) - 1

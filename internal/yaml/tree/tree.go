@@ -11,7 +11,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 )
 
-// Limits on YAML inside strings, for one Tree.
+// Limits on the YAML that is embedded in strings, for one Tree.
 const (
 	MaxEmbeddedDepth = 8
 	MaxEmbeddedBytes = 4 << 20
@@ -41,7 +41,7 @@ type embedding struct {
 	dirty  bool
 }
 
-// LimitError is a limit that was passed inside a string.
+// LimitError reports that the content of a string exceeds a limit.
 type LimitError struct {
 	Origin  Origin
 	Message string
@@ -57,7 +57,7 @@ func New(root *yaml.Node) *Tree {
 	return t
 }
 
-// Subtree returns a tree of its own over the node, such as an item of a list of resources.
+// Subtree returns a separate tree whose root is the node, for example an item of a list of resources.
 func (n *Node) Subtree() *Tree {
 	t := New(n.slot)
 	t.root.readOnly, t.Locate, t.sources = n.readOnly, n.tree.Locate, n.tree.sources
@@ -67,7 +67,7 @@ func (n *Node) Subtree() *Tree {
 // Root returns the top of the tree.
 func (t *Tree) Root() *Node { return t.root }
 
-// Err returns the first limit that was passed, as a *LimitError.
+// Err returns the first limit that was exceeded, as a *LimitError, or nil.
 func (t *Tree) Err() error {
 	if t.limit == nil {
 		return nil
@@ -75,7 +75,7 @@ func (t *Tree) Err() error {
 	return t.limit
 }
 
-// Refuse records that the text of a node passed a limit. The whole input is then refused.
+// Refuse records that the text of a node exceeds a limit. The whole input is then refused.
 func (n *Node) Refuse(message string) {
 	if n = n.Written(); n.tree.limit == nil {
 		n.tree.limit = &LimitError{Origin: n.Origin(-1), Message: message}
@@ -111,7 +111,8 @@ func (n *Node) Embedded() ([]*Node, error) {
 	return documents, nil
 }
 
-// Decoded parses text, which is what the node encodes, as YAML. Its documents are read-only, and are traced to the node.
+// Decoded parses text, the decoded content of the node, as YAML. Its documents are read-only, and are traced to the
+// node.
 func (n *Node) Decoded(text string) ([]*Node, error) {
 	parsed, err := n.parse(text)
 	if err != nil {
@@ -165,7 +166,7 @@ func (t *Tree) Commit() error {
 
 // endLike drops the blank lines that a removal left at the end of a text, which would turn a "|" block into "|+".
 func endLike(old, text string) string {
-	if !strings.HasSuffix(text, "\n") || strings.Contains(text, "|+") || strings.Contains(text, ">+") { // there they may be data
+	if !strings.HasSuffix(text, "\n") || strings.Contains(text, "|+") || strings.Contains(text, ">+") { // in such blocks, trailing blank lines are data
 		return text
 	}
 	return strings.TrimRight(text, "\n") + old[len(strings.TrimRight(old, "\n")):]

@@ -1,6 +1,7 @@
 package tree
 
-// Withheld stands for an edit of the node that must not be made. A fix that holds it is reported, with the reason.
+// Withheld returns a no-op that represents an edit which must not be made. A fix that contains it is not applied, and
+// is reported with the reason.
 func (n *Node) Withheld(reason Reason) Edit {
 	return Edit{at: n, readOnly: reason, apply: func(*batch) {}}
 }
