@@ -172,10 +172,10 @@ func (a *Arg) SetValue(value string) []tree.Edit {
 	return []tree.Edit{a.ValueNode.Set(value)}
 }
 
-// Supplant moves this argument's value to the position of an earlier argument with the same flag, and returns the
+// TakePlaceOf moves this argument's value to the position of an earlier argument with the same flag, and returns the
 // argument to keep. It normally gives the earlier argument this value, which is the smallest change. If comments would
 // then describe the wrong value, it swaps the two instead.
-func (a *Arg) Supplant(earlier *Arg) (survivor *Arg, edits []tree.Edit) {
+func (a *Arg) TakePlaceOf(earlier *Arg) (survivor *Arg, edits []tree.Edit) {
 	switch {
 	case a.Value == earlier.Value:
 		return earlier, nil

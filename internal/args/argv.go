@@ -28,7 +28,7 @@ func ReadArgv(container *tree.Node, program string) *List {
 		if component, rest := recognize(command); component != "" {
 			list := &List{Node: container, Shape: Argv, Component: component}
 			if list.readWords(rest); command[0].inScript {
-				list.share(rest)
+				list.linkQuoting(rest)
 			}
 			return list
 		}
@@ -43,7 +43,7 @@ var (
 )
 
 // precedesProgram reports whether a word can come before the program: a wrapper, or a wrapper's option or variable.
-func leadsUp(text string) bool {
+func precedesProgram(text string) bool {
 	return strings.HasPrefix(text, "-") || strings.Contains(text, "=") || slices.Contains(wrappers, path.Base(text))
 }
 
@@ -53,7 +53,7 @@ func recognize(words []word) (k8s.Component, []word) {
 	for i, w := range words {
 		name := path.Base(w.text)
 		switch {
-		case slices.Contains(wrappers, name), i > 0 && leadsUp(w.text):
+		case slices.Contains(wrappers, name), i > 0 && precedesProgram(w.text):
 		case name == "hyperkube":
 			hyperkube = true
 		case slices.Contains(components, k8s.Component(name)):
@@ -113,11 +113,11 @@ type word struct {
 
 // flagWords records how an argv writes one argument: --name=value, --name value, a bare --name, or -v4.
 type flagWords struct {
-	flag       word
-	nameEnd    int
-	valueStart int // used if the value is in the same word as the flag
-	value      *word
-	spelling   *spelling // set only in a script
+	flag         word
+	nameEnd      int
+	valueStart   int // used if the value is in the same word as the flag
+	value        *word
+	quotingStyle *quotingStyle // set only in a script
 }
 
 func (w word) splice(start, end int, text string) []tree.Edit {

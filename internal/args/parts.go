@@ -50,7 +50,7 @@ func (a *Arg) valuePlace() (*tree.Node, int) {
 	case a.words.flag.inScript:
 		return a.words.scriptValuePlace()
 	}
-	w, from := a.words.holder()
+	w, from := a.words.valueWord()
 	return w.node, w.start + from
 }
 

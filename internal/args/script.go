@@ -49,7 +49,7 @@ func inlineScript(argv []word) *tree.Node {
 		texts[i] = w.text
 	}
 	i := slices.IndexFunc(texts, shell.IsShell)
-	if i < 0 || slices.ContainsFunc(texts[:i], func(text string) bool { return !leadsUp(text) }) {
+	if i < 0 || slices.ContainsFunc(texts[:i], func(text string) bool { return !precedesProgram(text) }) {
 		return nil
 	}
 	options := shell.Invocation{}.Invoke(texts[i+1:])
@@ -62,7 +62,7 @@ func inlineScript(argv []word) *tree.Node {
 var (
 	blank = regexp.MustCompile(`^(?:[ \t]|\\\n)*$`)
 	// shellSafe matches text that every shell reads literally, whether it is quoted or not.
-	inert = regexp.MustCompile(`^[\w@%+=:,./-]*$`)
+	shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]*$`)
 	// braces matches a brace expansion, which can turn one word into several.
 	braces = regexp.MustCompile(`(?:^|[^${])\{[^{}]*(?:,|\.\.)[^{}]*\}`)
 )
@@ -93,16 +93,16 @@ func (w word) quote() string {
 
 // quotingStyle records how a script quotes all the values of one flag. A value merged from them must be quoted the same
 // way.
-type spelling struct {
-	bare, doubled, otherwise bool
-	expanded, protected      bool // whether a dollar sign is expanded, or is quoted against that
-	segment                  int  // how many variables occur as separate words before the flag
-	frozen                   tree.Reason
+type quotingStyle struct {
+	bare, doubleQuoted, otherwise bool
+	expanded, protected           bool // whether a dollar sign is expanded, or is quoted against that
+	segment                       int  // how many variables occur as separate words before the flag
+	readOnly                      tree.Reason
 }
 
 // linkQuoting gives all the occurrences of each flag in a script the same quotingStyle.
-func (l *List) share(words []word) {
-	spellings, segment, next := map[string]*spelling{}, 0, 0
+func (l *List) linkQuoting(words []word) {
+	styles, segment, next := map[string]*quotingStyle{}, 0, 0
 	for _, arg := range l.Args {
 		parts := arg.words
 		for ; next < len(words) && words[next].start < parts.flag.start; next++ {
@@ -110,51 +110,51 @@ func (l *List) share(words []word) {
 				segment++
 			}
 		}
-		if spellings[arg.Flag] == nil {
-			spellings[arg.Flag] = &spelling{segment: segment}
+		if styles[arg.Flag] == nil {
+			styles[arg.Flag] = &quotingStyle{segment: segment}
 		}
-		parts.spelling = spellings[arg.Flag]
-		if parts.spelling.segment != segment {
-			parts.spelling.frozen = interleaved
+		parts.quotingStyle = styles[arg.Flag]
+		if parts.quotingStyle.segment != segment {
+			parts.quotingStyle.readOnly = interleaved
 		}
 		if next++; parts.value != nil {
 			next++
 		}
-		holder, _ := parts.holder()
-		parts.spelling.add(holder, arg.Value)
+		valueWord, _ := parts.valueWord()
+		parts.quotingStyle.add(valueWord, arg.Value)
 		// '$A' and "$A" have the same text, but different meanings.
-		if s := parts.spelling; arg.Opaque || s.expanded && s.protected {
-			s.frozen = oddlyQuoted
+		if s := parts.quotingStyle; arg.Opaque || s.expanded && s.protected {
+			s.readOnly = oddlyQuoted
 		}
 	}
 }
 
-func (s *spelling) add(w word, value string) {
+func (s *quotingStyle) add(w word, value string) {
 	if strings.Contains(value, "$") {
 		quoted := strings.ContainsAny(w.source(), `'\`)
 		s.expanded, s.protected = s.expanded || !quoted, s.protected || quoted
 	}
 	switch source := w.source(); {
-	case inert.MatchString(value):
+	case shellSafe.MatchString(value):
 	case !w.parsed.Verbatim, strings.ContainsAny(source, "'\\`") && tree.HasPlaceholder(value), strings.ContainsAny(value, "\"\\`!"):
 		s.otherwise = true
 	case !strings.ContainsAny(source, `"'\`):
 		s.bare = true
 	default:
-		s.doubled = true
+		s.doubleQuoted = true
 	}
 }
 
 // quote returns a value as a shell word. It returns false if that would change how its variables are expanded.
-func (s *spelling) spell(value string) (string, bool) {
+func (s *quotingStyle) quote(value string) (string, bool) {
 	switch {
-	case inert.MatchString(value):
+	case shellSafe.MatchString(value):
 		return value, true
 	case !tree.HasPlaceholder(value):
 		return quoteWord(value), true
-	case s.otherwise || s.bare == s.doubled:
+	case s.otherwise || s.bare == s.doubleQuoted:
 		return "", false
-	case s.doubled:
+	case s.doubleQuoted:
 		return `"` + value + `"`, true
 	}
 	return value, true
@@ -164,7 +164,7 @@ func (s *spelling) spell(value string) (string, bool) {
 func quoteWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 // valueWord returns the word that contains the value, and the offset of the value in its text.
-func (f *flagWords) holder() (w word, from int) {
+func (f *flagWords) valueWord() (w word, from int) {
 	if f.value != nil {
 		return *f.value, 0
 	}
@@ -174,8 +174,8 @@ func (f *flagWords) holder() (w word, from int) {
 // edit replaces a span of the script, if that is possible.
 func (f *flagWords) edit(span shell.Span, text string, possible bool) []tree.Edit {
 	switch {
-	case f.spelling.frozen != "":
-		return []tree.Edit{f.flag.node.Withheld(f.spelling.frozen)}
+	case f.quotingStyle.readOnly != "":
+		return []tree.Edit{f.flag.node.Withheld(f.quotingStyle.readOnly)}
 	case !possible:
 		return []tree.Edit{f.flag.node.Withheld(oddlyQuoted)}
 	}
@@ -183,36 +183,36 @@ func (f *flagWords) edit(span shell.Span, text string, possible bool) []tree.Edi
 }
 
 func (f *flagWords) scriptValuePlace() (*tree.Node, int) {
-	w, from := f.holder()
+	w, from := f.valueWord()
 	span, _ := w.parsed.Locate(from, len(w.text))
 	return w.node, span.Start
 }
 
 func (f *flagWords) setScriptValue(value string) []tree.Edit {
-	w, from := f.holder()
-	spelt, possible := f.spelling.spell(value)
+	w, from := f.valueWord()
+	quoted, possible := f.quotingStyle.quote(value)
 	if from < len(w.text) && value != "" { // replace the old value inside its existing quotes
 		span, whole := w.parsed.Locate(from, len(w.text))
 		enclosed := w.parsed.Verbatim && w.quote() != "" && span.End == w.end-1 && !strings.ContainsAny(value, "'\"\\`!") &&
-			(!tree.HasPlaceholder(value) && !strings.Contains(value, "$") || w.quote() == `"` && strings.HasPrefix(spelt, `"`))
-		if whole && !strings.HasSuffix(w.node.Text()[:span.Start], `\`) && (enclosed || inert.MatchString(value)) {
+			(!tree.HasPlaceholder(value) && !strings.Contains(value, "$") || w.quote() == `"` && strings.HasPrefix(quoted, `"`))
+		if whole && !strings.HasSuffix(w.node.Text()[:span.Start], `\`) && (enclosed || shellSafe.MatchString(value)) {
 			return f.edit(span, value, true)
 		}
 	}
 	if possible = possible && w.parsed.Verbatim; f.value != nil {
 		if value == "" {
-			spelt = `""`
+			quoted = `""`
 		}
-		return f.edit(shell.Span{Start: w.start, End: w.end}, spelt, possible)
+		return f.edit(shell.Span{Start: w.start, End: w.end}, quoted, possible)
 	}
 	name, whole := w.parsed.Locate(0, f.nameEnd)
 	opened := w.node.Text()[w.start:max(w.start, name.Start)] // the opening quote, if the name is quoted
-	return f.edit(shell.Span{Start: name.End, End: w.end}, opened+"="+spelt, possible && whole && (opened == "" || opened == `"` || opened == "'"))
+	return f.edit(shell.Span{Start: name.End, End: w.end}, opened+"="+quoted, possible && whole && (opened == "" || opened == `"` || opened == "'"))
 }
 
 func (f *flagWords) renameInScript(name string) []tree.Edit {
 	span, whole := f.flag.parsed.Locate(0, f.nameEnd)
-	return f.edit(span, "--"+name, whole && inert.MatchString(name))
+	return f.edit(span, "--"+name, whole && shellSafe.MatchString(name))
 }
 
 func (f *flagWords) removeFromScript(w word) []tree.Edit {

@@ -20,33 +20,33 @@ func IsHeader(key string) bool {
 
 // Merge returns the combined content of the patches, whether or not kind would apply them.
 func Merge(patches ...*locate.KindPatch) *Value {
-	document := over(nil)
+	document := overlayOn(nil)
 	for _, patch := range patches {
-		writer{patch: patch}.apply(document)
+		patcher{patch: patch}.apply(document)
 	}
 	return document
 }
 
 // overlayOn returns a map that initially has the contents of base. Changing it does not change base.
-func over(under *Value) *Value { return &Value{form: mapping, under: under} }
+func overlayOn(base *Value) *Value { return &Value{form: mapping, base: base} }
 
 // patcher applies one patch.
-type writer struct {
+type patcher struct {
 	patch *locate.KindPatch // nil for values that do not come from a kind patch
 	api   string            // the document's API version; "" if unknown
 }
 
-func (w writer) apply(document *Value) {
+func (w patcher) apply(document *Value) {
 	if !w.patch.JSON {
 		w.merge(document, w.patch.Node, true)
 		return
 	}
 	for _, operation := range w.patch.Operations {
-		w.operate(document, operation)
+		w.applyOperation(document, operation)
 	}
 }
 
-func (w writer) merge(target *Value, patch *tree.Node, top bool) {
+func (w patcher) merge(target *Value, patch *tree.Node, top bool) {
 	entries := patch.Entries()
 	last := make(map[string]*tree.Node, len(entries))
 	for _, entry := range entries {
@@ -59,7 +59,7 @@ func (w writer) merge(target *Value, patch *tree.Node, top bool) {
 	}
 }
 
-func (w writer) write(target *Value, key string, node *tree.Node) {
+func (w patcher) write(target *Value, key string, node *tree.Node) {
 	switch {
 	case IsArguments(key):
 		w.writeArguments(target, key, node)
@@ -74,7 +74,7 @@ func (w writer) write(target *Value, key string, node *tree.Node) {
 	}
 }
 
-func (w writer) writeArguments(target *Value, key string, node *tree.Node) {
+func (w patcher) writeArguments(target *Value, key string, node *tree.Node) {
 	list := args.Read(node, "")
 	byName := w.api == "v1beta4" && w.patch != nil && !w.patch.JSON
 	switch {
@@ -93,30 +93,30 @@ func (w writer) writeArguments(target *Value, key string, node *tree.Node) {
 	}
 }
 
-func (w writer) writeArgument(arguments *Value, arg *args.Arg) {
+func (w patcher) writeArgument(arguments *Value, arg *args.Arg) {
 	w.write(arguments, arg.Flag, arg.ValueNode)
 	arguments.own[arg.Flag].args = []*args.Arg{arg}
 }
 
 // enter returns the map under key, in a form that can be modified.
-func (w writer) enter(target *Value, key string, node *tree.Node) *Value {
+func (w patcher) enter(target *Value, key string, node *tree.Node) *Value {
 	old := target.Get(key)
 	if old.Opaque() {
-		return over(nil) // the value stays unknown, whatever is merged into it
+		return overlayOn(nil) // the value stays unknown, whatever is merged into it
 	}
 	if old.IsMap() && target.own[key] == old {
 		return old
 	}
 	inner := w.put(target, key, node, mapping)
 	if old.IsMap() {
-		inner.under, inner.fresh = old, old.fresh
+		inner.base, inner.replaces = old, old.replaces
 	} else {
-		inner.fresh = old != nil
+		inner.replaces = old != nil
 	}
 	return inner
 }
 
-func (w writer) put(target *Value, key string, node *tree.Node, form form) *Value {
+func (w patcher) put(target *Value, key string, node *tree.Node, form form) *Value {
 	value, old := &Value{Node: node, From: w.patch, form: form}, target.Get(key)
 	if old == nil {
 		target.keys = append(target.keys, key)
@@ -131,11 +131,11 @@ func (w writer) put(target *Value, key string, node *tree.Node, form form) *Valu
 }
 
 // alternativeTo reports whether the two patches specify different apiVersions, so that only one of them applies.
-func (w writer) alternativeTo(other *locate.KindPatch) bool {
+func (w patcher) alternativeTo(other *locate.KindPatch) bool {
 	return other != nil && w.patch != nil && other.APIVersion != "" && w.patch.APIVersion != "" && other.APIVersion != w.patch.APIVersion
 }
 
-func (w writer) operate(document *Value, operation locate.Operation) {
+func (w patcher) applyOperation(document *Value, operation locate.Operation) {
 	keys, value, form := operation.Keys, operation.Value, deleted
 	switch op := operation.Node.Get("op").Text(); {
 	case op == "test":
@@ -161,18 +161,18 @@ func (w writer) operate(document *Value, operation locate.Operation) {
 	if i := slices.IndexFunc(keys, tree.IsIndex); i >= 0 {
 		keys, value, form = keys[:i], nil, opaque
 	}
-	switch holder := w.replace(document, keys, operation.Node, form); {
-	case holder == nil || value == nil:
+	switch parent := w.replace(document, keys, operation.Node, form); {
+	case parent == nil || value == nil:
 	case arg != nil:
-		w.writeArgument(holder, arg)
+		w.writeArgument(parent, arg)
 	default:
 		key := keys[len(keys)-1]
-		w.write(holder, key, value.Graft([]string{key}).Get(key))
+		w.write(parent, key, value.Graft([]string{key}).Get(key))
 	}
 }
 
 // replace overwrites the value at keys with one of the given form, and returns the map that contains it.
-func (w writer) replace(document *Value, keys []string, at *tree.Node, form form) *Value {
+func (w patcher) replace(document *Value, keys []string, at *tree.Node, form form) *Value {
 	if len(keys) == 0 || document.Opaque() {
 		document.form, document.Node, document.From = opaque, at, w.patch
 		return nil

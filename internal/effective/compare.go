@@ -16,7 +16,7 @@ func (v *Value) Covers(want *Value) bool {
 	case !want.Set():
 		return !v.Set()
 	case want.IsMap():
-		if want.fresh && len(v.Keys()) > len(want.keys) {
+		if want.replaces && len(v.Keys()) > len(want.keys) {
 			return false
 		}
 		return !slices.ContainsFunc(want.Keys(), func(key string) bool { return !v.Get(key).coversEntry(key, want.Get(key)) })
@@ -50,15 +50,15 @@ func (v *Value) Contradicts(other *Value) bool {
 	switch {
 	case v == nil || other == nil:
 		return false
-	case v.IsMap() && other.IsMap() && !v.fresh && !other.fresh:
+	case v.IsMap() && other.IsMap() && !v.replaces && !other.replaces:
 		return slices.ContainsFunc(other.Keys(), func(key string) bool { return v.Get(key).Contradicts(other.Get(key)) })
 	}
 	return !v.Covers(other) || !other.Covers(v)
 }
 
 func (v *Value) fingerprint() string {
-	if v.print == "" {
-		v.print = v.Node.Data()
+	if v.cachedData == "" {
+		v.cachedData = v.Node.Data()
 	}
-	return v.print
+	return v.cachedData
 }

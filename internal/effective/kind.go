@@ -51,7 +51,7 @@ func (f *KindFiles) First() *locate.KindNode { return f.first }
 // every version apply. kind's own generated values are included only for the KubeletConfiguration.
 func (f *KindFiles) Document(node *locate.KindNode, kind string) *Value {
 	api := locate.KindAPI(node.Version)
-	shared := f.once(documentKey{kind: kind, api: api}, node, func() *Value {
+	shared := f.cached(documentKey{kind: kind, api: api}, node, func() *Value {
 		if kind == locate.KubeletConfiguration {
 			return f.kubeletDefaults()
 		}
@@ -60,17 +60,17 @@ func (f *KindFiles) Document(node *locate.KindNode, kind string) *Value {
 	if len(node.Patches) == 0 {
 		return shared
 	}
-	return f.once(documentKey{level: node, kind: kind, api: api}, node, func() *Value { return shared })
+	return f.cached(documentKey{level: node, kind: kind, api: api}, node, func() *Value { return shared })
 }
 
-// Beside returns the node's document of that kind as set only by the patches in the same list as this one, which is
+// SameList returns the node's document of that kind as set only by the patches in the same list as this one, which is
 // either the node's list or the cluster's.
-func (f *KindFiles) Beside(patch *locate.KindPatch, node *locate.KindNode, kind string) *Value {
+func (f *KindFiles) SameList(patch *locate.KindPatch, node *locate.KindNode, kind string) *Value {
 	key := documentKey{level: patch.Owner, kind: kind, api: locate.KindAPI(node.Version), alone: true}
-	return f.once(key, node, func() *Value { return nil })
+	return f.cached(key, node, func() *Value { return nil })
 }
 
-func (f *KindFiles) once(key documentKey, node *locate.KindNode, under func() *Value) *Value {
+func (f *KindFiles) cached(key documentKey, node *locate.KindNode, base func() *Value) *Value {
 	if document, known := f.documents[key]; known {
 		return document
 	}
@@ -78,10 +78,10 @@ func (f *KindFiles) once(key documentKey, node *locate.KindNode, under func() *V
 	if key.level != nil {
 		patches = key.level.Patches
 	}
-	document := over(under())
+	document := overlayOn(base())
 	for _, patch := range patches {
 		if patch.Kind == key.kind && f.applies(patch, node) {
-			writer{patch, cmp.Or(key.api, f.assumedAPI)}.apply(document)
+			patcher{patch, cmp.Or(key.api, f.assumedAPI)}.apply(document)
 		}
 	}
 	f.documents[key] = document
@@ -126,8 +126,8 @@ func (f *KindFiles) kubeletDefaults() *Value {
 	if f.cluster.Node.Get("networking", "ipFamily").Text() == "ipv6" {
 		addresses = "address: '::'\nhealthzBindAddress: '::'"
 	}
-	document := over(nil)
-	writer{}.merge(document, tree.New(yaml.MustParse(fmt.Sprintf(kubeletDefaults, driver, addresses)).YNode()).Root(), true)
-	writer{}.write(document, "featureGates", f.cluster.Node.Get("featureGates"))
+	document := overlayOn(nil)
+	patcher{}.merge(document, tree.New(yaml.MustParse(fmt.Sprintf(kubeletDefaults, driver, addresses)).YNode()).Root(), true)
+	patcher{}.write(document, "featureGates", f.cluster.Node.Get("featureGates"))
 	return document
 }

@@ -132,10 +132,10 @@ func (n *Node) applyKubeadmPatches(patches []*locate.KubeadmPatch, startup *tree
 		case patch.Node == nil && patch.Operations == nil:
 			n.Kubelet = &Value{form: opaque}
 		case !n.Kubelet.Opaque():
-			n.Kubelet = over(n.Kubelet)
-			writer{}.merge(n.Kubelet, patch.Node, true)
+			n.Kubelet = overlayOn(n.Kubelet)
+			patcher{}.merge(n.Kubelet, patch.Node, true)
 			for _, operation := range patch.Operations {
-				writer{}.operate(n.Kubelet, operation)
+				patcher{}.applyOperation(n.Kubelet, operation)
 			}
 		}
 	}

@@ -34,9 +34,9 @@ func RegistrationKind(node *locate.KindNode) string {
 // Flag returns the value of a kubelet flag after all patches.
 func (r Registration) Flag(name string) *Value { return r.Get("kubeletExtraArgs", name) }
 
-// Overruled reports whether one of the node's JSON6902 patches, which kind applies last, would override a merge patch
+// Overridden reports whether one of the node's JSON6902 patches, which kind applies last, would override a merge patch
 // of the flag.
-func (r Registration) Overruled(name string) bool {
+func (r Registration) Overridden(name string) bool {
 	if flag := r.Flag(name); flag != nil && flag.From != nil && flag.From.JSON && flag.From.Owner != nil {
 		return true
 	}
@@ -55,11 +55,11 @@ func (r Registration) applies(patch *locate.KindPatch) bool {
 // Flag is a kubelet flag to write.
 type Flag struct{ Name, Value string }
 
-// SetFlags returns the edits that set the flags on this node only. None of the flags may be Overruled. A flag that the
+// SetFlags returns the edits that set the flags on this node only. None of the flags may be Overridden. A flag that the
 // node's own patch already sets is changed in place. The others are written as a map of quoted values in a patch
 // without apiVersion, which works for every version. They go into the node's last patch if it has that form; otherwise
 // into reusable, a merge patch of the node that the caller is emptying, if there is one; otherwise into a new patch.
-func (r Registration) SetFlags(wanted []Flag, spare *locate.KindPatch) []tree.Edit {
+func (r Registration) SetFlags(wanted []Flag, reusable *locate.KindPatch) []tree.Edit {
 	var edits []tree.Edit
 	var added []Flag
 	for _, flag := range wanted {
@@ -82,13 +82,13 @@ func (r Registration) SetFlags(wanted []Flag, spare *locate.KindPatch) []tree.Ed
 	switch {
 	case last != nil && takesMap(last) && tree.ReadOnly(put(last, added)) == "":
 		return append(edits, put(last, added)...)
-	case last == nil && spare != nil:
-		for _, entry := range spare.Node.Entries() {
+	case last == nil && reusable != nil:
+		for _, entry := range reusable.Node.Entries() {
 			if !strings.EqualFold(entry.Name(), "kind") && IsHeader(entry.Name()) {
 				edits = append(edits, entry.Remove())
 			}
 		}
-		return slices.Concat(edits, []tree.Edit{spare.Header("kind").Set(r.Kind)}, put(spare, added))
+		return slices.Concat(edits, []tree.Edit{reusable.Header("kind").Set(r.Kind)}, put(reusable, added))
 	}
 	return append(edits, r.newPatch(added))
 }

@@ -19,14 +19,14 @@ type Value struct {
 
 	// A merged map stores its own keys on top of base, which is shared and never changed. An argument list in it is
 	// also stored as a map, keyed by canonical flag name.
-	under *Value
-	keys  []string
-	own   map[string]*Value
-	fresh bool        // the map replaces the previous value, instead of merging with it
-	args  []*args.Arg // the argument of a list entry, or the readable arguments of an opaque list
+	base     *Value
+	keys     []string
+	own      map[string]*Value
+	replaces bool        // the map replaces the previous value, instead of merging with it
+	args     []*args.Arg // the argument of a list entry, or the readable arguments of an opaque list
 
-	print string          // caches fingerprint
-	parts map[string]bool // caches the comma-separated elements of a flag's value
+	cachedData string          // caches fingerprint
+	parts      map[string]bool // caches the comma-separated elements of a flag's value
 }
 
 type form int
@@ -100,7 +100,7 @@ func (v *Value) Text() string {
 func (v *Value) IsMap() bool { return v != nil && v.form == mapping }
 
 // Replaces reports whether a merged map replaces the previous value, instead of merging with it.
-func (v *Value) Replaces() bool { return v.IsMap() && v.fresh }
+func (v *Value) Replaces() bool { return v.IsMap() && v.replaces }
 
 // Opaque reports whether a patch changes the value in a way that cannot be determined.
 func (v *Value) Opaque() bool { return v != nil && v.form == opaque }
@@ -130,7 +130,7 @@ func (v *Value) Get(keys ...string) *Value {
 		case v.own[key] != nil:
 			v = v.own[key]
 		default:
-			v = v.under.Get(key)
+			v = v.base.Get(key)
 		}
 	}
 	return v.inDoubt(doubt)
@@ -139,7 +139,7 @@ func (v *Value) Get(keys ...string) *Value {
 // Keys returns a map's keys in order of first appearance, including the keys of deleted values.
 func (v *Value) Keys() []string {
 	if v.IsMap() {
-		return slices.Concat(v.under.Keys(), v.keys)
+		return slices.Concat(v.base.Keys(), v.keys)
 	}
 	var keys []string
 	if v.Known() {

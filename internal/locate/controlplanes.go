@@ -6,9 +6,9 @@ import (
 
 // localFacts stores a value for each resource name. A value is visible only in the same file or directory, and only if
 // all the values recorded there agree.
-type nearby[T comparable] map[scopedID]T
+type localFacts[T comparable] map[scopedID]T
 
-func (n nearby[T]) set(id ID, file string, value T) {
+func (n localFacts[T]) set(id ID, file string, value T) {
 	for distance, key := range scopes(id, file) {
 		if distance > 1 {
 			return
@@ -21,7 +21,7 @@ func (n nearby[T]) set(id ID, file string, value T) {
 	}
 }
 
-func (n nearby[T]) get(id ID, file string) (value T) {
+func (n localFacts[T]) get(id ID, file string) (value T) {
 	for distance, key := range scopes(id, file) {
 		if value, found := n[key]; found || distance == 1 {
 			return value
@@ -33,5 +33,5 @@ func (n nearby[T]) get(id ID, file string) (value T) {
 // ControlPlaneVersion returns the version of a Cluster's KubeadmControlPlane, if both are in the given file or its
 // directory.
 func (x *Index) ControlPlaneVersion(namespace, cluster, file string) k8s.Version {
-	return x.planeVersions.get(x.planes.get(ID{"Cluster", namespace, cluster}, file), file)
+	return x.controlPlaneVersions.get(x.controlPlanes.get(ID{"Cluster", namespace, cluster}, file), file)
 }

@@ -38,7 +38,7 @@ var configurationKinds = map[string][]string{
 	kindGroup:                     {}, // other groups also have a kind named Cluster
 	coreGroup:                     {"ClusterClass"},
 	bootstrapGroup:                {KubeadmConfig, KubeadmConfigTemplate},
-	planeGroup:                    {KubeadmControlPlane, KubeadmControlPlaneTemplate},
+	controlPlaneGroup:             {KubeadmControlPlane, KubeadmControlPlaneTemplate},
 	"kubescheduler.config.k8s.io": {"KubeSchedulerConfiguration"},
 	"audit.k8s.io":                {},
 	"apiserver.k8s.io":            {},
@@ -68,11 +68,11 @@ func isConfiguration(document *tree.Node) bool {
 }
 
 // inAnyCase returns the value of a key, or else that of a key which differs from it only in case.
-func inAnyCase(holder *tree.Node, key string) *tree.Node {
-	if exact := holder.Get(key); exact != nil {
+func inAnyCase(parent *tree.Node, key string) *tree.Node {
+	if exact := parent.Get(key); exact != nil {
 		return exact
 	}
-	for _, entry := range holder.Entries() {
+	for _, entry := range parent.Entries() {
 		if strings.EqualFold(entry.Name(), key) {
 			return entry
 		}
@@ -84,7 +84,7 @@ func inAnyCase(holder *tree.Node, key string) *tree.Node {
 func (l *locator) list(c *Config, root *tree.Node, group string) *Document {
 	document := &Document{
 		Root: root, Group: group, API: c.API, Kind: c.Kind, Source: c.Source, Config: c,
-		Versions: l.index.judge(c.Versions), Patch: c.Patch, Partial: c.Partial || c.Patch,
+		Versions: l.index.withOverride(c.Versions), Patch: c.Patch, Partial: c.Partial || c.Patch,
 	}
 	l.Documents = append(l.Documents, document)
 	return document
@@ -95,7 +95,7 @@ func (l *locator) listOther(root *tree.Node) *Document {
 	group, version, kind := typeOf(root)
 	patch := l.index.isPatch(l.source)
 	l.Documents = append(l.Documents, &Document{
-		Root: root, Group: group, API: version, Kind: kind, Versions: l.index.judge(Versions{}), Patch: patch, Partial: patch || l.source.Partial,
+		Root: root, Group: group, API: version, Kind: kind, Versions: l.index.withOverride(Versions{}), Patch: patch, Partial: patch || l.source.Partial,
 	})
 	return l.Documents[len(l.Documents)-1]
 }

@@ -14,19 +14,19 @@ const AddedBy = "kubeadmend.dev/added-by"
 // Index records how the resources of an input relate to each other. Add every resource, in any order and from any
 // goroutine, before the first call to Locate.
 type Index struct {
-	judgeAs k8s.Version
+	versionOverride k8s.Version
 
 	mutex sync.Mutex
 	references
-	planes         nearby[ID] // by Cluster
-	planeVersions  nearby[k8s.Version]
-	underSelectors bool
-	files          map[string]kubeadmFile // by Source.File
-	patchFiles     map[string]bool        // by Source.File
-	targets        map[ID]bool            // objects that a patch adds to; an empty name matches any object of the kind
-	extended       map[string]bool        // the paths of argument lists that a JSON patch adds to
-	apiVersions    map[string]string      // by group/kind
-	added          map[[2]string]bool     // by kind and rule
+	controlPlanes        localFacts[ID] // by Cluster
+	controlPlaneVersions localFacts[k8s.Version]
+	underSelectors       bool
+	files                map[string]kubeadmFile // by Source.File
+	patchFiles           map[string]bool        // by Source.File
+	targets              map[ID]bool            // objects that a patch adds to; an empty name matches any object of the kind
+	extended             map[string]bool        // the paths of argument lists that a JSON patch adds to
+	apiVersions          map[string]string      // by group/kind
+	added                map[[2]string]bool     // by kind and rule
 }
 
 // ID identifies a resource.
@@ -79,10 +79,10 @@ func (f kubeadmFile) others(kind string) map[string]*tree.Node {
 }
 
 // NewIndex returns an empty index. If versionOverride is known, it replaces the versions in the manifests.
-func NewIndex(judgeAs k8s.Version) *Index {
+func NewIndex(versionOverride k8s.Version) *Index {
 	return &Index{
-		judgeAs: judgeAs, references: references{definitions: map[scopedID]definition{}}, files: map[string]kubeadmFile{},
-		planes: nearby[ID]{}, planeVersions: nearby[k8s.Version]{},
+		versionOverride: versionOverride, references: references{definitions: map[scopedID]definition{}}, files: map[string]kubeadmFile{},
+		controlPlanes: localFacts[ID]{}, controlPlaneVersions: localFacts[k8s.Version]{},
 		patchFiles: map[string]bool{}, targets: map[ID]bool{}, extended: map[string]bool{},
 		apiVersions: map[string]string{}, added: map[[2]string]bool{},
 	}
@@ -101,7 +101,7 @@ func (x *Index) Add(resource *tree.Node, source Source) {
 		x.define(id, source)
 	}
 	if version := spec.Get("version"); kind == KubeadmControlPlane && version != nil {
-		x.planeVersions.set(id, source.File, k8s.ParseVersion(version.Text()))
+		x.controlPlaneVersions.set(id, source.File, k8s.ParseVersion(version.Text()))
 	}
 	// kpt sets this only for a function that has selectors (internal/util/render/executor.go).
 	x.underSelectors = x.underSelectors || resource.Get("metadata", "annotations", "internal.config.k8s.io/kpt-resource-id") != nil
@@ -119,7 +119,7 @@ func (x *Index) Add(resource *tree.Node, source Source) {
 			spec = machine
 		}
 		x.use(refer(id, spec.Get("bootstrap", "configRef")), source, versioned(spec.Get("version")))
-	case group == planeGroup && looksLikePatch(resource):
+	case group == controlPlaneGroup && looksLikePatch(resource):
 		x.addTarget(ID{Kind: kind, Name: id.Name}, resource)
 	case strings.HasPrefix(group, "infrastructure."):
 		x.apiVersions[group+"/"+kind] = max(x.apiVersions[group+"/"+kind], version)
@@ -132,9 +132,9 @@ func (x *Index) Add(resource *tree.Node, source Source) {
 	}
 }
 
-func (x *Index) judge(v Versions) Versions {
-	if x.judgeAs.Known() {
-		v.Version = x.judgeAs
+func (x *Index) withOverride(v Versions) Versions {
+	if x.versionOverride.Known() {
+		v.Version = x.versionOverride
 	}
 	return v
 }

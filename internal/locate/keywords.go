@@ -16,7 +16,7 @@ import (
 var keywords = []struct {
 	words []string
 	// indexed is set if such a document affects how other documents are checked, so that Index.Add must see it.
-	informs bool
+	indexed bool
 }{
 	// kubeadm's documents, and Cluster API's kubeadm kinds.
 	{[]string{"kubeadm", "ClusterConfig", "InitConfig", "JoinConfig", "ResetConfig", "UpgradeConfig"}, true},
@@ -44,10 +44,10 @@ type wordSet struct {
 	starts [3][256]uint64
 }
 
-func newWordSet(onlyInforming bool) *wordSet {
+func newWordSet(onlyIndexed bool) *wordSet {
 	set := &wordSet{}
 	for _, row := range keywords {
-		if onlyInforming && !row.informs {
+		if onlyIndexed && !row.indexed {
 			continue
 		}
 		for _, word := range row.words {
@@ -74,14 +74,14 @@ func (s *wordSet) foundIn(text []byte) bool {
 	return false
 }
 
-var relevantWords, informingWords = newWordSet(false), newWordSet(true)
+var relevantWords, indexedWords = newWordSet(false), newWordSet(true)
 
 // MayConcern reports whether YAML text may be relevant to Locate or to an Index. It does not see words that are written
 // with escape sequences.
 func MayConcern(text []byte) bool { return relevantWords.foundIn(text) }
 
 // MayInform is like MayConcern, but reports only whether the text may be relevant to Index.Add.
-func MayInform(text []byte) bool { return informingWords.foundIn(text) }
+func MayInform(text []byte) bool { return indexedWords.foundIn(text) }
 
 // declaration matches text that declares one of the supported types, as opposed to only mentioning it.
 var declaration = sync.OnceValue(func() *regexp.Regexp {

@@ -10,7 +10,7 @@ func TestKeywords(t *testing.T) {
 	assert.LessOrEqual(t, len(relevantWords.words), 64, "each word takes one bit")
 	for _, test := range []struct {
 		apiVersion, kind  string
-		relevant, informs bool
+		relevant, indexed bool
 	}{
 		{"kubeadm.k8s.io/v1beta4", "ClustrConfiguration", true, true},
 		{"kubeadn.k8s.io/v1beta4", "ClusterConfiguration", true, true},
@@ -32,7 +32,7 @@ func TestKeywords(t *testing.T) {
 	} {
 		text := []byte("apiVersion: " + test.apiVersion + "\nkind: " + test.kind)
 		assert.Equal(t, test.relevant, MayConcern(text), "%s", text)
-		assert.Equal(t, test.informs, MayInform(text), "%s", text)
+		assert.Equal(t, test.indexed, MayInform(text), "%s", text)
 	}
 }
 

@@ -139,7 +139,7 @@ func (l *locator) kindCluster(document *tree.Node) {
 	for i, entry := range entries {
 		node := &KindNode{Index: i, Node: l.expect(entry, tree.Map), Cluster: cluster, Role: kindRole(entry)}
 		_, tag := splitImage(entry.Get("image").Text())
-		node.Versions = l.index.judge(exactly(tag))
+		node.Versions = l.index.withOverride(exactly(tag))
 		node.First = node.Role == ControlPlane && !seenFirst && !hidden
 		node.Joins = node.Role == Worker || seenFirst
 		seenFirst, hidden = seenFirst || node.Role == ControlPlane, hidden || node.Role == AnyRole
@@ -166,8 +166,8 @@ func kindRole(entry *tree.Node) Role {
 	return AnyRole
 }
 
-func (l *locator) kindPatches(holder *tree.Node, cluster *KindCluster, owner *KindNode) (found []*KindPatch, unread bool) {
-	list := holder.Get("kubeadmConfigPatches")
+func (l *locator) kindPatches(parent *tree.Node, cluster *KindCluster, owner *KindNode) (found []*KindPatch, unread bool) {
+	list := parent.Get("kubeadmConfigPatches")
 	var texts []*tree.Node
 	for _, item := range l.expect(list, tree.List).Items() {
 		if item.Type() == tree.Map && !item.Placeholder() {
@@ -193,8 +193,8 @@ func (l *locator) kindPatches(holder *tree.Node, cluster *KindCluster, owner *Ki
 			found = append(found, patch)
 		}
 	}
-	entries := slices.Concat(l.items(holder.Get("kubeadmConfigPatchesJSON6902"), tree.Map),
-		l.items(holder.Get("kubeadmConfigPatchesJson6902"), tree.Map))
+	entries := slices.Concat(l.items(parent.Get("kubeadmConfigPatchesJSON6902"), tree.Map),
+		l.items(parent.Get("kubeadmConfigPatchesJson6902"), tree.Map))
 	for _, entry := range entries {
 		found = append(found, l.kindJSONPatch(&KindPatch{Cluster: cluster, Owner: owner, Node: entry, JSON: true}))
 	}

@@ -165,7 +165,7 @@ func (l *locator) configMap(document *tree.Node) {
 
 // embedded reads the documents in one string as a separate input.
 func (l *locator) embedded(documents []*tree.Node) {
-	inner := &locator{Resource: l.Resource, index: NewIndex(l.index.judgeAs), opened: l.opened}
+	inner := &locator{Resource: l.Resource, index: NewIndex(l.index.versionOverride), opened: l.opened}
 	var resources []*tree.Node
 	for _, embedded := range documents {
 		resources = append(resources, Unwrap(embedded)...)

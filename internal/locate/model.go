@@ -136,9 +136,6 @@ type ExtraArgs struct {
 	Want args.Shape
 	// Shadowed contains the lists under earlier duplicates of the same key, which YAML parsers drop.
 	Shadowed []*args.List
-	// Ignored is set if no component gets these arguments, because their Config is Ignored or they are in a section
-	// that a worker does not read.
-	Ignored bool
 	// Official is set for the arguments of a container whose image is named after its component, so that the image's
 	// tag is the Kubernetes version.
 	Official bool
@@ -149,8 +146,8 @@ type ExtraArgs struct {
 // Unique reports whether the API refuses a repeated name.
 func (s *ExtraArgs) Unique() bool { return s.Config.Bootstrap != nil && s.Want == args.Pairs }
 
-// HoldsRepeats reports whether every occurrence of a repeated flag reaches the component.
-func (s *ExtraArgs) HoldsRepeats() bool {
+// PassesRepeats reports whether every occurrence of a repeated flag reaches the component.
+func (s *ExtraArgs) PassesRepeats() bool {
 	return s.Shape == args.Argv || s.Shape == args.Pairs && s.Config.Source == KubeadmFile && s.Want != args.Map
 }
 
@@ -172,11 +169,11 @@ func (s *ExtraArgs) Conditional() bool { return conditional(s.Node.Parent()) }
 
 // ExtraArgs returns the argument lists of all configs.
 func (r *Resource) ExtraArgs() []*ExtraArgs {
-	var sites []*ExtraArgs
+	var lists []*ExtraArgs
 	for _, config := range r.Configs {
-		sites = append(sites, config.ExtraArgs...)
+		lists = append(lists, config.ExtraArgs...)
 	}
-	return sites
+	return lists
 }
 
 // Bootstrap is the part of a Cluster API spec that becomes a node's user data.

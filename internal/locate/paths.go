@@ -10,13 +10,13 @@ import (
 
 // API groups.
 const (
-	Group          = "kubeadm.k8s.io"
-	kubeletGroup   = "kubelet.config.k8s.io"
-	proxyGroup     = "kubeproxy.config.k8s.io"
-	kindGroup      = "kind.x-k8s.io"
-	coreGroup      = "cluster.x-k8s.io"
-	bootstrapGroup = "bootstrap.cluster.x-k8s.io"
-	planeGroup     = "controlplane.cluster.x-k8s.io"
+	Group             = "kubeadm.k8s.io"
+	kubeletGroup      = "kubelet.config.k8s.io"
+	proxyGroup        = "kubeproxy.config.k8s.io"
+	kindGroup         = "kind.x-k8s.io"
+	coreGroup         = "cluster.x-k8s.io"
+	bootstrapGroup    = "bootstrap.cluster.x-k8s.io"
+	controlPlaneGroup = "controlplane.cluster.x-k8s.io"
 )
 
 // Kinds of documents.
@@ -47,8 +47,8 @@ func ClusterAPIKinds() []ClusterAPIKind { return clusterAPIKinds }
 var clusterAPIKinds = []ClusterAPIKind{
 	{bootstrapGroup, KubeadmConfig, []string{"spec"}, AnyRole},
 	{bootstrapGroup, KubeadmConfigTemplate, []string{"spec", "template", "spec"}, Worker},
-	{planeGroup, KubeadmControlPlane, []string{"spec", "kubeadmConfigSpec"}, ControlPlane},
-	{planeGroup, KubeadmControlPlaneTemplate, []string{"spec", "template", "spec", "kubeadmConfigSpec"}, ControlPlane},
+	{controlPlaneGroup, KubeadmControlPlane, []string{"spec", "kubeadmConfigSpec"}, ControlPlane},
+	{controlPlaneGroup, KubeadmControlPlaneTemplate, []string{"spec", "template", "spec", "kubeadmConfigSpec"}, ControlPlane},
 }
 
 // LookupKind returns one of the four kinds by name, or the zero value.
@@ -70,7 +70,7 @@ const (
 )
 
 // argumentLocations lists where argument lists can be. The first key is the section.
-var places = []struct {
+var argumentLocations = []struct {
 	keys      []string
 	component k8s.Component
 	alphaOnly bool // in kubeadm's v1alpha1 to v1alpha3
@@ -90,9 +90,9 @@ var places = []struct {
 // ArgumentPaths returns the paths of the six argument lists under a KubeadmConfigSpec.
 func ArgumentPaths() [][]string {
 	var paths [][]string
-	for _, place := range places {
-		if !place.alphaOnly {
-			paths = append(paths, slices.Clone(place.keys))
+	for _, location := range argumentLocations {
+		if !location.alphaOnly {
+			paths = append(paths, slices.Clone(location.keys))
 		}
 	}
 	return paths
@@ -139,17 +139,17 @@ func (c *Config) setSection(document *tree.Node) bool {
 
 // add finds a config's argument lists, subnets and patches directory, and adds the config to the resource.
 func (l *locator) add(c *Config) {
-	c.Versions = l.index.judge(c.Versions)
+	c.Versions = l.index.withOverride(c.Versions)
 	sections := map[string]*tree.Node{clusterSection: c.Cluster, initSection: c.Init, joinSection: c.Join}
-	for _, place := range places {
-		if place.alphaOnly && (c.Bootstrap != nil || !c.Alpha()) {
+	for _, location := range argumentLocations {
+		if location.alphaOnly && (c.Bootstrap != nil || !c.Alpha()) {
 			continue
 		}
-		holder, last := sections[place.keys[0]], len(place.keys)-1
-		for _, key := range place.keys[1:last] {
-			holder = l.expect(holder.Get(key), tree.Map)
+		parent, last := sections[location.keys[0]], len(location.keys)-1
+		for _, key := range location.keys[1:last] {
+			parent = l.expect(parent.Get(key), tree.Map)
 		}
-		l.addSite(c, holder, place.keys[last], place.component, c.Ignored || c.OnlyJoins() && place.keys[0] != joinSection)
+		l.addExtraArgs(c, parent, location.keys[last], location.component)
 	}
 	if subnet := c.Cluster.Get("networking", "podSubnet").Text(); subnet != "" {
 		c.PodSubnet = subnet
@@ -171,19 +171,19 @@ func hasPatchesDirectory(section *tree.Node) bool {
 	return section.Get("patches", "directory").Text() != ""
 }
 
-func (l *locator) addSite(c *Config, holder *tree.Node, key string, component k8s.Component, ignored bool) {
-	if holder.Get(key) == nil {
+func (l *locator) addExtraArgs(c *Config, parent *tree.Node, key string, component k8s.Component) {
+	if parent.Get(key) == nil {
 		return
 	}
 	var lists []*args.List
-	for _, entry := range holder.Entries() {
+	for _, entry := range parent.Entries() {
 		if entry.Name() == key {
 			lists = append(lists, args.Read(entry, component))
 		}
 	}
 	last := len(lists) - 1
-	site := &ExtraArgs{List: lists[last], Config: c, Want: c.shape(), Shadowed: lists[:last], Ignored: ignored}
-	site.Extended = c.Source == ClassPatch || c.Source == ClusterAPI && l.index.extends(site.Node)
-	c.ExtraArgs = append(c.ExtraArgs, site)
-	l.checkArguments(site)
+	extraArgs := &ExtraArgs{List: lists[last], Config: c, Want: c.shape(), Shadowed: lists[:last]}
+	extraArgs.Extended = c.Source == ClassPatch || c.Source == ClusterAPI && l.index.extends(extraArgs.Node)
+	c.ExtraArgs = append(c.ExtraArgs, extraArgs)
+	l.checkArguments(extraArgs)
 }

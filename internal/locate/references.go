@@ -15,22 +15,22 @@ import (
 // usage is what is known about an object from the resources that refer to it.
 type usage struct {
 	Versions
-	versionOpen bool        // a machine that uses it may have a lower version than OwnVersion
-	networks    [][2]string // the distinct pod and service subnets of its Clusters; at most two, which shows that they differ
-	classes     map[ID]bool
-	patched     bool // one of the classes patches it
-	sameFile    bool // the references are in the object's own file
-	elsewhere   bool // a reference is in a subdirectory of the directory that it has in common with the object
+	versionUnknown bool        // a machine that uses it may have a lower version than OwnVersion
+	networks       [][2]string // the distinct pod and service subnets of its Clusters; at most two, which shows that they differ
+	classes        map[ID]bool
+	patched        bool // one of the classes patches it
+	sameFile       bool // the references are in the object's own file
+	elsewhere      bool // a reference is in a subdirectory of the directory that it has in common with the object
 }
 
 func versioned(version *tree.Node) usage {
 	versions := exactly(version.Text())
-	return usage{Versions: versions, versionOpen: !versions.Version.Known()}
+	return usage{Versions: versions, versionUnknown: !versions.Version.Known()}
 }
 
 func (u *usage) add(other usage) {
 	u.include(other.Versions)
-	u.versionOpen, u.patched, u.elsewhere = u.versionOpen || other.versionOpen, u.patched || other.patched, u.elsewhere || other.elsewhere
+	u.versionUnknown, u.patched, u.elsewhere = u.versionUnknown || other.versionUnknown, u.patched || other.patched, u.elsewhere || other.elsewhere
 	for _, network := range other.networks {
 		if len(u.networks) < 2 && !slices.Contains(u.networks, network) {
 			u.networks = append(u.networks, network)
@@ -136,7 +136,7 @@ func (r *references) user(id ID, source Source) usage {
 		for class := range here.classes {
 			classUser := r.user(class, source)
 			here.include(classUser.Versions)
-			here.versionOpen = here.versionOpen || classUser.versionOpen
+			here.versionUnknown = here.versionUnknown || classUser.versionUnknown
 		}
 		if !found {
 			found, nearest = true, here
@@ -144,12 +144,12 @@ func (r *references) user(id ID, source Source) usage {
 			// If the reference is in a sibling directory, or several objects have the name, it may refer to the object
 			// of another environment.
 			if distance > 1 && (here.elsewhere || r.definitions[key].ambiguous) {
-				nearest.Version, here.versionOpen = here.OwnVersion, true
+				nearest.Version, here.versionUnknown = here.OwnVersion, true
 			}
 		}
 		all.add(here)
 	}
-	if nearest.OwnVersion, nearest.versionOpen = all.OwnVersion, all.versionOpen; all.versionOpen {
+	if nearest.OwnVersion, nearest.versionUnknown = all.OwnVersion, all.versionUnknown; all.versionUnknown {
 		nearest.OwnVersion = k8s.Version{}
 	}
 	return nearest
@@ -171,7 +171,7 @@ func (x *Index) addCluster(id ID, spec *tree.Node, source Source) {
 		}
 		return strings.Join(blocks, ",")
 	}
-	x.planes.set(id, source.File, refer(id, spec.Get("controlPlaneRef")))
+	x.controlPlanes.set(id, source.File, refer(id, spec.Get("controlPlaneRef")))
 	x.use(refer(id, spec.Get("controlPlaneRef")), source, usage{networks: [][2]string{{subnets("pods"), subnets("services")}}})
 	if topology := spec.Get("topology"); topology != nil {
 		class := refer(id, topology.Get("classRef"))
@@ -190,13 +190,13 @@ func (x *Index) addClass(id ID, spec *tree.Node, source Source) {
 			patched = append(patched, definition.Get("selector", "kind").Text())
 		}
 	}
-	holders := []*tree.Node{spec.Get("controlPlane")}
+	parents := []*tree.Node{spec.Get("controlPlane")}
 	for _, worker := range append(spec.Get("workers", "machineDeployments").Items(), spec.Get("workers", "machinePools").Items()...) {
-		holders = append(holders, worker.Get("bootstrap"), worker.Get("template", "bootstrap"))
+		parents = append(parents, worker.Get("bootstrap"), worker.Get("template", "bootstrap"))
 	}
-	for _, holder := range holders {
+	for _, parent := range parents {
 		for _, key := range []string{"ref", "templateRef"} {
-			template := refer(id, holder.Get(key))
+			template := refer(id, parent.Get(key))
 			if LookupKind(template.Kind).Spec == nil {
 				continue
 			}

@@ -45,7 +45,7 @@ func (l *locator) wrongType(node *tree.Node, want string) {
 
 // refuse records a wrong type. It does so only once, even if the paths of several argument lists lead through the node.
 func (l *locator) refuse(node *tree.Node, message string) {
-	for _, earlier := range l.Problems[max(0, len(l.Problems)-len(places)):] {
+	for _, earlier := range l.Problems[max(0, len(l.Problems)-len(argumentLocations)):] {
 		if earlier.At.Raw() == node.Raw() {
 			return
 		}
@@ -53,26 +53,26 @@ func (l *locator) refuse(node *tree.Node, message string) {
 	l.Problems = append(l.Problems, Problem{At: node, Code: "wrong-type", Message: message, Certain: true})
 }
 
-func (l *locator) checkArguments(site *ExtraArgs) {
+func (l *locator) checkArguments(extraArgs *ExtraArgs) {
 	// If an operation's path may be for the wrong shape, the rules report the path. The type of its value is not
 	// checked.
-	if site.FromPath() && site.Shape != site.Want && (site.Want != args.None || (site.Shape == args.Pairs) != (KindAPI(site.Config.Version) == "v1beta4")) {
+	if extraArgs.FromPath() && extraArgs.Shape != extraArgs.Want && (extraArgs.Want != args.None || (extraArgs.Shape == args.Pairs) != (KindAPI(extraArgs.Config.Version) == "v1beta4")) {
 		return
 	}
-	if site.Node.Scalar() && !site.Node.Placeholder() {
-		l.wrongType(site.Node, "a map or list of arguments")
+	if extraArgs.Node.Scalar() && !extraArgs.Node.Placeholder() {
+		l.wrongType(extraArgs.Node, "a map or list of arguments")
 	}
-	for _, item := range site.Malformed {
+	for _, item := range extraArgs.Malformed {
 		switch {
-		case item.Placeholder(), site.Config.Patch && item.Get("$patch") != nil:
+		case item.Placeholder(), extraArgs.Config.Patch && item.Get("$patch") != nil:
 		case item.Type() == tree.Map:
 			l.refuse(item, fmt.Sprintf(`An item of %s has no "name", so the document is refused. Write it as {name: FLAG, value: VALUE}.`,
-				args.Quote(site.Node.Name())))
+				args.Quote(extraArgs.Node.Name())))
 		default:
 			l.wrongType(item, `a map with a "name" and a "value"`)
 		}
 	}
-	for _, arg := range site.Args {
+	for _, arg := range extraArgs.Args {
 		if value := arg.ValueNode; !value.Unset() && !value.Scalar() && !value.Placeholder() {
 			l.wrongType(value, string(tree.String))
 		}

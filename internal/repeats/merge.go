@@ -35,9 +35,9 @@ func (r repeat) merge() rule.Finding {
 	}
 	fix.Edits = r.collapse(r.group[0], r.group[0].SetValue(merged))
 	detail := "with values that are meant to add up"
-	if !r.arrives() && !r.site.Unique() {
+	if !r.allReachComponent() && !r.extraArgs.Unique() {
 		detail = "but all values except the last are lost before they reach it"
-		if fix.Unsafe = revives(r.group[len(r.group)-1].Value, merged); fix.Unsafe {
+		if fix.Unsafe = restoresLostValue(r.group[len(r.group)-1].Value, merged); fix.Unsafe {
 			fix.Does += "; that puts the lost values into effect"
 		}
 	}
@@ -49,7 +49,7 @@ func (r repeat) merge() rule.Finding {
 }
 
 // restoresLostValue reports whether the merged value has an element that is not in effect today.
-func revives(inEffect, merged string) bool {
+func restoresLostValue(inEffect, merged string) bool {
 	has := map[string]bool{}
 	for _, element := range args.Elements(inEffect) {
 		has[element] = true
@@ -59,11 +59,11 @@ func revives(inEffect, merged string) bool {
 
 // runningPairs returns the pairs that the merge drops, but that win today because kubeadm reorders the repeats.
 func (r repeat) runningPairs(merged string) []string {
-	if r.site.Shape != args.Pairs || !r.site.HoldsRepeats() || !r.site.Config.OwnVersion.SortsArguments() {
+	if r.extraArgs.Shape != args.Pairs || !r.extraArgs.PassesRepeats() || !r.extraArgs.Config.OwnVersion.SortsArguments() {
 		return nil
 	}
 	var values []string
-	for _, arg := range slices.SortedStableFunc(slices.Values(r.group), asSorted) {
+	for _, arg := range slices.SortedStableFunc(slices.Values(r.group), kubeadmOrder) {
 		values = append(values, arg.Value)
 	}
 	kept := map[string]bool{}

@@ -17,39 +17,41 @@ import (
 
 // repeat contains all the occurrences of one flag in one list.
 type repeat struct {
-	site  *locate.ExtraArgs
-	group []*args.Arg
-	flag  k8s.Flag
+	extraArgs *locate.ExtraArgs
+	group     []*args.Arg
+	flag      k8s.Flag
 }
 
 // Judge returns the finding, if any, for a group of two or more arguments with the same flag. keep is "first", "last",
 // or "" for the default.
-func Judge(site *locate.ExtraArgs, group []*args.Arg, keep string) (rule.Finding, bool) {
-	r := repeat{site, group, site.Component.Flag(group[0].Flag)}
+func Judge(extraArgs *locate.ExtraArgs, group []*args.Arg, keep string) (rule.Finding, bool) {
+	r := repeat{extraArgs, group, extraArgs.Component.Flag(group[0].Flag)}
 	switch {
 	case r.flag.Repeat.Repeatable():
-		return r.meant()
+		return r.checkRepeatable()
 	case !slices.ContainsFunc(group, func(arg *args.Arg) bool { return arg.Value != group[0].Value }):
 		return r.finding("repeated-flag", "with one value", rule.Safe("keep one", r.collapse(group[0], nil)...)), true
 	case r.flag.Repeat == k8s.List, r.flag.Repeat == k8s.Map:
 		return r.merge(), true
 	}
-	return r.choose(keep), true
+	return r.keepOne(keep), true
 }
 
 // Refused reports whether the API server refuses the group, because it contains exactly the same name twice.
-func Refused(site *locate.ExtraArgs, group []*args.Arg) bool {
-	return site.Unique() && spelledAlike(group)
+func Refused(extraArgs *locate.ExtraArgs, group []*args.Arg) bool {
+	return extraArgs.Unique() && spelledAlike(group)
 }
 
 func spelledAlike(group []*args.Arg) bool { return (&args.List{Args: group}).Repeated() != nil }
 
 // allReachComponent reports whether the component gets every occurrence. Even a map passes on both a_b and a-b.
-func (r repeat) arrives() bool { return r.site.HoldsRepeats() || !spelledAlike(r.group) }
+func (r repeat) allReachComponent() bool {
+	return r.extraArgs.PassesRepeats() || !spelledAlike(r.group)
+}
 
 func (r repeat) finding(code, detail string, fix *rule.Fix) rule.Finding {
-	message := fmt.Sprintf("%s gets %s %d times, %s.", r.site.Component, args.Quote(r.group[0].Flag), len(r.group), detail)
-	refused := Refused(r.site, r.group)
+	message := fmt.Sprintf("%s gets %s %d times, %s.", r.extraArgs.Component, args.Quote(r.group[0].Flag), len(r.group), detail)
+	refused := Refused(r.extraArgs, r.group)
 	if refused {
 		message += " Cluster API v1beta2 refuses a repeated name."
 	}
@@ -74,28 +76,28 @@ func (r repeat) collapse(survivor *args.Arg, edits []tree.Edit) []tree.Edit {
 }
 
 // keepOne returns the finding for a flag of which only one value takes effect, with a fix that drops the others.
-func (r repeat) choose(keep string) rule.Finding {
+func (r repeat) keepOne(keep string) rule.Finding {
 	last := r.group[len(r.group)-1]
 	kept, why := last, ""
 	switch {
 	case keep == "first":
 		kept = r.group[0]
 	case keep == "" && r.appendedByKubeadm():
-		kept, why = r.group[0], " (yours: kubeadm "+r.site.Config.OwnVersion.String()+" appended its own)"
+		kept, why = r.group[0], " (yours: kubeadm "+r.extraArgs.Config.OwnVersion.String()+" appended its own)"
 	}
 	does := fmt.Sprintf("keep %s%s and drop %s", r.show(kept), why, r.showOthers(kept))
 	if running := r.running(); running != nil && running.Value != kept.Value {
 		does += "; today it runs with " + r.show(running)
-		if r.site.Shape == args.Pairs {
+		if r.extraArgs.Shape == args.Pairs {
 			does += r.becauseSorted()
 		}
 	}
-	fix := rule.Safe(does, r.collapse(kept.Supplant(r.group[0]))...)
+	fix := rule.Safe(does, r.collapse(kept.TakePlaceOf(r.group[0]))...)
 	switch {
 	case r.flag.Repeat == k8s.Unknown:
 		fix.Unsafe = true
 		return r.finding("repeated-unknown-flag", "and we do not know whether a repeat of this flag adds to its value or replaces it", fix)
-	case r.flag.Repeat == k8s.URLs && r.site.HoldsRepeats() && slices.Contains(args.Elements(r.group[len(r.group)-2].Value), last.Value):
+	case r.flag.Repeat == k8s.URLs && r.extraArgs.PassesRepeats() && slices.Contains(args.Elements(r.group[len(r.group)-2].Value), last.Value):
 		fix.Unsafe = true
 		return r.finding("repeated-flag", "and ignores the last, a URL that the list before it holds", fix)
 	}
@@ -104,36 +106,36 @@ func (r repeat) choose(keep string) rule.Finding {
 
 // appendedByKubeadm reports whether this is a static pod in which kubeadm put its own value after the user's.
 func (r repeat) appendedByKubeadm() bool {
-	config := r.site.Config
+	config := r.extraArgs.Config
 	appended := map[k8s.Component][]string{
 		k8s.ControllerManager: {"allocate-node-cidrs", "cluster-cidr", "node-cidr-mask-size", "cloud-provider"},
 		k8s.APIServer:         {"cloud-provider"},
 	}
 	return config.Source == locate.Pod && config.Kind == "Pod" && (config.OwnVersion.Minor == 9 || config.OwnVersion.Minor == 10) &&
-		slices.Contains(appended[r.site.Component], r.flag.Name)
+		slices.Contains(appended[r.extraArgs.Component], r.flag.Name)
 }
 
 // running returns the occurrence that takes effect today, or nil if that is not known.
 func (r repeat) running() *args.Arg {
 	switch {
-	case r.flag.Repeat != k8s.LastWins || r.site.Unique() || !r.literal():
-	case r.site.Shape == args.Argv:
+	case r.flag.Repeat != k8s.LastWins || r.extraArgs.Unique() || !r.literal():
+	case r.extraArgs.Shape == args.Argv:
 		return r.group[len(r.group)-1]
-	case r.site.Shape == args.Map: // a map keeps the last value of each spelling, and kubeadm sorts the keys
+	case r.extraArgs.Shape == args.Map: // a map keeps the last value of each spelling, and kubeadm sorts the keys
 		return slices.SortedStableFunc(slices.Values(r.group), args.ByName)[len(r.group)-1]
-	case r.site.HoldsRepeats() && r.site.Config.OwnVersion.SortsArguments():
-		return slices.MaxFunc(r.group, asSorted)
+	case r.extraArgs.PassesRepeats() && r.extraArgs.Config.OwnVersion.SortsArguments():
+		return slices.MaxFunc(r.group, kubeadmOrder)
 	}
 	return nil
 }
 
 func (r repeat) becauseSorted() string {
-	return fmt.Sprintf(", since kubeadm %s sorts repeats by value", r.site.Config.OwnVersion)
+	return fmt.Sprintf(", since kubeadm %s sorts repeats by value", r.extraArgs.Config.OwnVersion)
 }
 
 // kubeadmOrder is the order in which kubeadm passes arguments, in the versions that sort repeats
 // (cmd/kubeadm/app/util/arguments.go).
-func asSorted(a, b *args.Arg) int {
+func kubeadmOrder(a, b *args.Arg) int {
 	return cmp.Or(args.ByName(a, b), strings.Compare(a.Value, b.Value))
 }
 

@@ -68,7 +68,7 @@ type Guard struct {
 	Outer *Guard
 	// OnSuccess is true if the branch runs when the Condition succeeds, and false if it runs when the Condition fails.
 	Condition Span
-	Holds     bool
+	OnSuccess bool
 	// Branch covers this branch. Whole covers the entire statement, with its condition and its other branches.
 	Branch Span
 	Whole  *Span
@@ -77,7 +77,7 @@ type Guard struct {
 // Excludes reports whether the two are branches of one statement that never both run.
 func (g *Guard) Excludes(other *Guard) bool {
 	return g.Whole == other.Whole && (g.Branch.End <= other.Branch.Start || other.Branch.End <= g.Branch.Start) ||
-		g.Condition == other.Condition && g.Outer == other.Outer && g.Whole.Start == other.Whole.Start && g.Holds != other.Holds
+		g.Condition == other.Condition && g.Outer == other.Outer && g.Whole.Start == other.Whole.Start && g.OnSuccess != other.OnSuccess
 }
 
 // wrappers maps each program that runs its arguments as a command to those of its own options that take a value.

@@ -9,8 +9,8 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/shell"
 )
 
-// FuzzRead holds what a rewriter counts on: a whole path stands where its word says, and the script still parses
-// with another in its place.
+// FuzzRead checks what a rewriter relies on: a whole path is at the offset that its word reports, and the script
+// still parses when the path is replaced.
 func FuzzRead(f *testing.F) {
 	for _, seed := range []string{
 		"a /b >> /c || true", `sh -c "a \"/b\" $(c /d)"`, "bash <<-E\n\ta <<F /b\n\t/c $d\n\tF\n\tE\n", "a=`b \\`c /d\\``", "[[ ! -f /a ]] && exit",

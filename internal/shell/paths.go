@@ -12,12 +12,12 @@ type Path struct {
 	// Pattern is set if the path is Open. It is Text followed by the rest of the glob, with "*" for a variable.
 	Pattern string
 	// InPlaceholder is set if the path is inside a placeholder, as in ${FILE:-/etc/a}.
-	Held bool
+	InPlaceholder bool
 }
 
 // Whole reports whether the path is absolute, complete, and may be replaced by another.
 func (p Path) Whole() bool {
-	return p.Text[0] == '/' && !strings.HasPrefix(p.Text, "//") && !p.Prefixed && !p.Open && !p.Held
+	return p.Text[0] == '/' && !strings.HasPrefix(p.Text, "//") && !p.Prefixed && !p.Open && !p.InPlaceholder
 }
 
 func isNameByte(c byte) bool {
@@ -34,7 +34,7 @@ func Paths(text string) []Path {
 		return nil
 	}
 	var paths []Path
-	held, masked := placeholders(text), mask(text)
+	spans, masked := placeholders(text), mask(text)
 	for end := 0; end < len(text); {
 		start := end
 		for end < len(text) && isPathByte(text[end]) {
@@ -45,17 +45,17 @@ func Paths(text string) []Path {
 			end++
 			continue
 		}
-		for len(held) > 0 && held[0].End < start {
-			held = held[1:]
+		for len(spans) > 0 && spans[0].End < start {
+			spans = spans[1:]
 		}
-		p := Path{Held: len(held) > 0 && held[0].Start < start && start < held[0].End}
-		p.Prefixed = start > 0 && !p.Held && strings.IndexByte("$}*?", masked[start-1]) >= 0
+		p := Path{InPlaceholder: len(spans) > 0 && spans[0].Start < start && start < spans[0].End}
+		p.Prefixed = start > 0 && !p.InPlaceholder && strings.IndexByte("$}*?", masked[start-1]) >= 0
 		// An option or a prefix character may be joined to a path: -f/etc/a, @/etc/a, EnvironmentFile=-/etc/a.
 		if lead := text[start : start+slash]; !p.Prefixed && (lead == "@" || lead != "" && lead[0] == '-' && len(lead) <= 2) {
 			start += slash
 		}
 		p.Span, p.Text = Span{start, end}, text[start:end]
-		if p.Open = !p.Held && end < len(text) && strings.IndexByte("$*?[{`", masked[end]) >= 0; p.Open {
+		if p.Open = !p.InPlaceholder && end < len(text) && strings.IndexByte("$*?[{`", masked[end]) >= 0; p.Open {
 			p.Pattern = p.Text + restOfPattern(masked[end:])
 		}
 		paths = append(paths, p)

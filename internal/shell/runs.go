@@ -73,7 +73,7 @@ func (c *Command) Runs() Run {
 	}
 	switch program := c.Program(); {
 	case (program == "." || program == "source") && len(args) > 1:
-		return Run{File: args[1], asShell: true, errExit: true, Custom: !holdsVariables(args[1].Text)}
+		return Run{File: args[1], asShell: true, errExit: true, Custom: !isVariablesFile(args[1].Text)}
 	case IsShell(program):
 		options := Invocation{}.Invoke(Texts(args[1:]))
 		return Run{File: c.scriptFile(options), asShell: true, errExit: options.ErrExit, Custom: true}
@@ -103,7 +103,7 @@ func isSystemProgram(program string) bool {
 }
 
 // isVariablesFile reports whether a file is a system file that contains only variable assignments.
-func holdsVariables(name string) bool {
+func isVariablesFile(name string) bool {
 	return name == "/etc/os-release" || name == "/etc/environment" || strings.HasPrefix(name, "/run/metadata/")
 }
 

@@ -99,7 +99,7 @@ func (w *walker) list(nodes []*syntax.Stmt, s scope) {
 			inner.statement = newStatement(node, list, s.text)
 		}
 		if left := w.statement(node, inner); left != nil {
-			s.guard = &Guard{Outer: s.guard, Condition: left.Condition, Holds: !left.Holds, Branch: Span{Start: len(w.commands)}, Whole: &Span{Start: start}}
+			s.guard = &Guard{Outer: s.guard, Condition: left.Condition, OnSuccess: !left.OnSuccess, Branch: Span{Start: len(w.commands)}, Whole: &Span{Start: start}}
 			rests = append(rests, s.guard)
 		}
 	}
@@ -149,7 +149,7 @@ func (w *walker) compound(node syntax.Command, s scope) (leaves *Guard) {
 		return w.ifClause(node, whole, s)
 	case *syntax.WhileClause:
 		w.list(node.Cond, s.tested())
-		w.branch(node.Do, &Guard{Condition: w.since(whole.Start), Holds: !node.Until, Whole: whole}, s)
+		w.branch(node.Do, &Guard{Condition: w.since(whole.Start), OnSuccess: !node.Until, Whole: whole}, s)
 	case *syntax.ForClause:
 		if loop, ok := node.Loop.(*syntax.WordIter); ok {
 			c := w.begin(loop, s)
@@ -163,7 +163,7 @@ func (w *walker) compound(node syntax.Command, s scope) (leaves *Guard) {
 		w.commands = append(w.commands, c)
 		condition := w.since(whole.Start)
 		for _, item := range node.Items {
-			w.branch(item.Stmts, &Guard{Condition: condition, Holds: true, Whole: whole}, s)
+			w.branch(item.Stmts, &Guard{Condition: condition, OnSuccess: true, Whole: whole}, s)
 		}
 	case *syntax.FuncDecl:
 		w.define(node, s)
@@ -215,7 +215,7 @@ func (w *walker) ifClause(node *syntax.IfClause, whole *Span, s scope) (leaves *
 		start := len(w.commands)
 		w.ifCondition(node, s)
 		condition := w.since(start)
-		if guard := w.branch(node.Then, &Guard{Condition: condition, Holds: true, Whole: whole}, s); leaves == nil {
+		if guard := w.branch(node.Then, &Guard{Condition: condition, OnSuccess: true, Whole: whole}, s); leaves == nil {
 			leaves = guard
 		}
 		s.guard = &Guard{Outer: s.guard, Condition: condition, Branch: Span{Start: len(w.commands)}, Whole: whole}
@@ -266,7 +266,7 @@ func (w *walker) binary(node *syntax.BinaryCmd, s scope) (leaves *Guard) {
 	whole := &Span{Start: len(w.commands)}
 	w.statement(node.X, left)
 	s.statement = newStatement(node.Y, nil, s.text)
-	leaves = w.branch(right, &Guard{Condition: w.since(whole.Start), Holds: node.Op == syntax.AndStmt, Whole: whole}, s)
+	leaves = w.branch(right, &Guard{Condition: w.since(whole.Start), OnSuccess: node.Op == syntax.AndStmt, Whole: whole}, s)
 	whole.End = len(w.commands)
 	return leaves
 }

@@ -20,8 +20,8 @@ func checkAppended(pass *rule.Pass, node *effective.Node) {
 	}
 	podSubnet := node.Cluster.Get("networking", "podSubnet").Leaf()
 	subnet, err := netip.ParsePrefix(podSubnet.Text())
-	site := args.Read(node.Cluster.Get("controllerManagerExtraArgs").Leaf(), k8s.ControllerManager)
-	if err != nil || site.Shape != args.Map {
+	extraArgs := args.Read(node.Cluster.Get("controllerManagerExtraArgs").Leaf(), k8s.ControllerManager)
+	if err != nil || extraArgs.Shape != args.Map {
 		return
 	}
 	var loser *args.Arg
@@ -30,9 +30,9 @@ func checkAppended(pass *rule.Pass, node *effective.Node) {
 	for _, own := range [][2]string{
 		{"allocate-node-cidrs", "true"}, {"cluster-cidr", podSubnet.Text()}, {plainMask, strconv.Itoa(familyOf(subnet).defaultMask)},
 	} {
-		switch arg := site.Last(own[0]); {
+		switch arg := extraArgs.Last(own[0]); {
 		case arg == nil:
-			edits = append(edits, site.Add(own[0], own[1]))
+			edits = append(edits, extraArgs.Add(own[0], own[1]))
 		case loser == nil && arg.Literal() && !sameValue(arg.Value, own[1]):
 			loser, winner = arg, own[1]
 		}

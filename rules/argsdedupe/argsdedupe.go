@@ -41,11 +41,11 @@ func New(options Options) kio.Filter {
 		},
 		Invalid: rule.OneOf("Keep", options.Keep, "last", "first"),
 		CheckText: func(pass *rule.Pass) {
-			for _, site := range pass.ExtraArgs() {
-				checkShadowed(pass, site)
-				checkNames(pass, site)
-				for _, group := range site.Repeats() {
-					if finding, found := repeats.Judge(site, group, options.Keep); found {
+			for _, extraArgs := range pass.ExtraArgs() {
+				checkShadowed(pass, extraArgs)
+				checkNames(pass, extraArgs)
+				for _, group := range extraArgs.Repeats() {
+					if finding, found := repeats.Judge(extraArgs, group, options.Keep); found {
 						pass.Report(finding)
 					}
 				}
@@ -58,18 +58,18 @@ func New(options Options) kio.Filter {
 	})
 }
 
-func checkNames(pass *rule.Pass, site *locate.ExtraArgs) {
-	for _, arg := range site.Args {
+func checkNames(pass *rule.Pass, extraArgs *locate.ExtraArgs) {
+	for _, arg := range extraArgs.Args {
 		finding := rule.Finding{Severity: rule.Error, At: arg.NameHolder(), Offset: arg.Offset}
 		name := strings.TrimLeft(arg.Name, "-")
 		switch {
-		case arg.Opaque || name == "" || site.Config.Patch && site.Shape != args.Argv && arg.ValueNode.Unset():
+		case arg.Opaque || name == "" || extraArgs.Config.Patch && extraArgs.Shape != args.Argv && arg.ValueNode.Unset():
 			continue
 		case name != arg.Name:
 			finding.Code = "leading-dashes"
-			finding.Message = fmt.Sprintf("%s gets %s with too many dashes, and exits on it.", site.Component, args.Quote(name))
+			finding.Message = fmt.Sprintf("%s gets %s with too many dashes, and exits on it.", extraArgs.Component, args.Quote(name))
 			finding.Fix = rule.Safe("strip the extra dashes", arg.Rename(name)...)
-		case site.Component == k8s.Etcd && name != arg.Flag && k8s.Etcd.Flag(arg.Flag).Name != "":
+		case extraArgs.Component == k8s.Etcd && name != arg.Flag && k8s.Etcd.Flag(arg.Flag).Name != "":
 			finding.Code = "underscores"
 			finding.Message = fmt.Sprintf("etcd does not read an underscore as a dash, and exits on %s.", args.Quote(name))
 			finding.Fix = rule.Safe("rename it to "+args.Quote(arg.Flag), arg.Rename(arg.Flag)...)
@@ -82,17 +82,17 @@ func checkNames(pass *rule.Pass, site *locate.ExtraArgs) {
 
 // checkShadowed finds an argument list whose key is written twice. The fix is unsafe, because merging the lists
 // activates flags that are ignored today.
-func checkShadowed(pass *rule.Pass, site *locate.ExtraArgs) {
-	if len(site.Shadowed) == 0 || site.Conditional() {
+func checkShadowed(pass *rule.Pass, extraArgs *locate.ExtraArgs) {
+	if len(extraArgs.Shadowed) == 0 || extraArgs.Conditional() {
 		return
 	}
 	finding := rule.Finding{
-		Code: "repeated-key", Severity: rule.Warning, At: site.Node.Key(),
+		Code: "repeated-key", Severity: rule.Warning, At: extraArgs.Node.Key(),
 		Message: fmt.Sprintf("%s is written more than once. Readers keep only the last or refuse the file, so %s never gets the earlier flags.",
-			args.Quote(site.Node.Name()), site.Component),
+			args.Quote(extraArgs.Node.Name()), extraArgs.Component),
 	}
-	lists := append(slices.Clone(site.Shadowed), site.List)
-	if slices.ContainsFunc(lists, func(list *args.List) bool { return list.Shape == args.None || list.Shape != site.Shape }) {
+	lists := append(slices.Clone(extraArgs.Shadowed), extraArgs.List)
+	if slices.ContainsFunc(lists, func(list *args.List) bool { return list.Shape == args.None || list.Shape != extraArgs.Shape }) {
 		finding.Message += " Merge them by hand."
 		pass.Report(finding)
 		return

@@ -53,22 +53,24 @@ func parseSubnets(text string) []netip.Prefix {
 }
 
 // maskChecker checks the three node CIDR mask flags of one controller manager.
-type masks struct {
+type maskChecker struct {
 	pass *rule.Pass
 	node *effective.Node
 }
 
-func (m masks) last(flag string) *args.Arg { return m.node.Flag(k8s.ControllerManager, flag).Last() }
+func (m maskChecker) last(flag string) *args.Arg {
+	return m.node.Flag(k8s.ControllerManager, flag).Last()
+}
 
 func checkMasks(pass *rule.Pass, node *effective.Node) {
 	if (node.HasControlPlane() || node.Container != nil) && len(node.Flags(k8s.ControllerManager).Args) > 0 {
-		masks{pass, node}.check(parseSubnets(node.PodSubnet))
+		maskChecker{pass, node}.check(parseSubnets(node.PodSubnet))
 	}
 }
 
 // check checks the masks, given the pod subnets in kubeadm's config. The cluster-cidr flag may give the controller
 // manager different subnets.
-func (m masks) check(podSubnets []netip.Prefix) {
+func (m maskChecker) check(podSubnets []netip.Prefix) {
 	if version := m.node.Version; version.Known() && version.Minor < familyFlagsFrom {
 		return
 	}
@@ -92,7 +94,7 @@ func (m masks) check(podSubnets []netip.Prefix) {
 }
 
 // allocatorOff reports whether the node IPAM controller, the only one that reads the masks, is disabled.
-func (m masks) allocatorOff() bool {
+func (m maskChecker) allocatorOff() bool {
 	arg := m.last("controllers")
 	if arg == nil {
 		return false
@@ -105,7 +107,7 @@ func (m masks) allocatorOff() bool {
 
 // checkControllerManager reports the combinations of flags that make the controller manager exit (setNodeCIDRMaskSizes
 // in cmd/kube-controller-manager/app/core.go). It returns whether it found one.
-func (m masks) checkControllerManager(subnets []netip.Prefix) bool {
+func (m maskChecker) checkControllerManager(subnets []netip.Prefix) bool {
 	plain, own := m.last(plainMask), familyOf(subnets[0])
 	other := map[family]family{ipv4: ipv6, ipv6: ipv4}[own]
 	switch {
@@ -125,7 +127,7 @@ func (m masks) checkControllerManager(subnets []netip.Prefix) bool {
 
 // checkSizes reports a mask size into which the controller manager cannot divide the pod subnet
 // (pkg/controller/nodeipam/ipam/cidrset/cidr_set.go).
-func (m masks) checkSizes(subnets []netip.Prefix) {
+func (m maskChecker) checkSizes(subnets []netip.Prefix) {
 	for _, subnet := range subnets {
 		arg := cmp.Or(m.last(familyOf(subnet).flag), m.last(plainMask))
 		if arg == nil {
@@ -140,7 +142,7 @@ func (m masks) checkSizes(subnets []netip.Prefix) {
 
 // checkKubeadm reports a mask flag that kubeadm ignores, if the default mask that kubeadm validates instead does not
 // fit the pod subnet. It returns whether it found one.
-func (m masks) checkKubeadm(subnets []netip.Prefix) bool {
+func (m maskChecker) checkKubeadm(subnets []netip.Prefix) bool {
 	node := m.node
 	if len(subnets) != 1 || fits(subnets[0], familyOf(subnets[0]).defaultMask) {
 		return false
@@ -167,7 +169,7 @@ func (m masks) checkKubeadm(subnets []netip.Prefix) bool {
 
 // report reports a mask flag. The finding has a fix if the value fits exactly one address family, and that family has
 // no different mask yet.
-func (m masks) report(arg *args.Arg, message string, subnets []netip.Prefix) {
+func (m maskChecker) report(arg *args.Arg, message string, subnets []netip.Prefix) {
 	finding := rule.Finding{Code: "node-cidr-mask", Severity: rule.Error, At: arg.Node, Offset: arg.Offset, Message: message}
 	mask, err := strconv.Atoi(arg.Value)
 	fitting := slices.DeleteFunc(slices.Clone(subnets), func(subnet netip.Prefix) bool { return err != nil || !fits(subnet, mask) })

@@ -34,33 +34,33 @@ func New(Options) kio.Filter {
 }
 
 func check(pass *rule.Pass, node *effective.Node) {
-	j := judge{pass: pass, node: node, Version: node.Version, reader: "Kubernetes"}
-	j.checkGateMap(effective.Written(node.FeatureGates), nil)
-	j.reader = string(k8s.Kubelet)
-	j.checkGateMap(node.Kubelet.Get("featureGates"), node.FeatureGates)
+	c := checker{pass: pass, node: node, Version: node.Version, program: "Kubernetes"}
+	c.checkGateMap(effective.Written(node.FeatureGates), nil)
+	c.program = string(k8s.Kubelet)
+	c.checkGateMap(node.Kubelet.Get("featureGates"), node.FeatureGates)
 	for _, component := range k8s.Versioned() {
 		if flags := node.Flags(component); len(flags.Args) > 0 {
-			j.reader = string(component)
-			j.noteCoverage()
-			j.checkFlags(flags)
-			j.checkGateFlags(flags)
+			c.program = string(component)
+			c.noteCoverage()
+			c.checkFlags(flags)
+			c.checkGateFlags(flags)
 		}
 	}
 }
 
 // noteCoverage tells the user if the version is unknown or not in the tables. The note gives a range of versions, so
 // that a run prints it only once for all older versions.
-func (j judge) noteCoverage() {
-	if !j.Version.Known() && (j.node.Container == nil || j.node.Container.Official) {
-		j.pass.Skip("Flags and feature gates, because the Kubernetes version is unknown. Set it with --kubernetes-version.")
+func (c checker) noteCoverage() {
+	if !c.Version.Known() && (c.node.Container == nil || c.node.Container.Official) {
+		c.pass.Skip("Flags and feature gates, because the Kubernetes version is unknown. Set it with --kubernetes-version.")
 	}
-	if !j.Version.Known() || j.Version.Covered() {
+	if !c.Version.Known() || c.Version.Covered() {
 		return
 	}
 	outside := fmt.Sprintf("1.%d or older", k8s.FirstCovered-1)
-	if j.Version.Minor > k8s.LastCovered {
+	if c.Version.Minor > k8s.LastCovered {
 		outside = fmt.Sprintf("1.%d or newer", k8s.LastCovered+1)
 	}
-	j.pass.Note(fmt.Sprintf("Kubernetes %s is not covered by component-flags, which knows the flags and feature gates of 1.%d to 1.%d.",
+	c.pass.Note(fmt.Sprintf("Kubernetes %s is not covered by component-flags, which knows the flags and feature gates of 1.%d to 1.%d.",
 		outside, k8s.FirstCovered, k8s.LastCovered))
 }

@@ -10,38 +10,38 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
-func (j judge) checkFlags(flags *effective.Flags) {
+func (c checker) checkFlags(flags *effective.Flags) {
 	for _, arg := range flags.Args {
 		if !arg.HasValue() || arg.Flag == "" {
 			continue
 		}
 		var finding rule.Finding
 		if history, known := flags.Component.History(arg.Flag); known {
-			finding = j.knownFlag(arg, history)
+			finding = c.knownFlag(arg, history)
 		} else if finding = fieldAsFlag(flags, arg); finding.Message == "" {
-			finding = j.strangeFlag(flags.Component, arg)
+			finding = c.unrecognizedFlag(flags.Component, arg)
 		}
 		if finding.Message == "" {
 			continue
 		}
 		finding.At, finding.Offset = arg.NameHolder(), arg.Offset
-		j.pass.Report(finding)
+		c.pass.Report(finding)
 	}
 }
 
-func (j judge) knownFlag(arg *args.Arg, history k8s.History) rule.Finding {
-	switch minor := j.Version.Minor; {
-	case !j.Version.Covered(), history.Has(minor):
+func (c checker) knownFlag(arg *args.Arg, history k8s.History) rule.Finding {
+	switch minor := c.Version.Minor; {
+	case !c.Version.Covered(), history.Has(minor):
 		return rule.Finding{}
-	case minor < history.First && j.owners(arg.Flag) != nil:
-		return j.strangeFlag(history.Component, arg)
+	case minor < history.First && c.owners(arg.Flag) != nil:
+		return c.unrecognizedFlag(history.Component, arg)
 	case minor < history.First:
 		near := history.Component.NearestFlag(arg.Flag, minor)
-		return rule.Finding{Code: "too-new-flag", Severity: rule.Warning, Message: j.tooNew("flag", arg.Flag, history.Span, near)}
+		return rule.Finding{Code: "too-new-flag", Severity: rule.Warning, Message: c.tooNew("flag", arg.Flag, history.Span, near)}
 	}
-	finding := rule.Finding{Code: "removed-flag", Severity: rule.Error, Message: j.removed("flag", arg.Flag, history.Span)}
+	finding := rule.Finding{Code: "removed-flag", Severity: rule.Error, Message: c.removed("flag", arg.Flag, history.Span)}
 	if arg.Literal() && history.Dispensable(arg.Value) {
-		finding.Fix = j.deletion(arg.Node, history.Span, arg.Remove())
+		finding.Fix = c.deletion(arg.Node, history.Span, arg.Remove())
 	} else {
 		finding.Message += " Your value may have had an effect: see that nothing depends on it, and delete it."
 	}
@@ -49,10 +49,10 @@ func (j judge) knownFlag(arg *args.Arg, history k8s.History) rule.Finding {
 }
 
 // owners returns the components that have the flag in this version.
-func (j judge) owners(flag string) []string {
+func (c checker) owners(flag string) []string {
 	var owners []string
 	for _, component := range k8s.Versioned() {
-		if history, known := component.History(flag); known && j.Version.Covered() && history.Has(j.Version.Minor) {
+		if history, known := component.History(flag); known && c.Version.Covered() && history.Has(c.Version.Minor) {
 			owners = append(owners, string(component))
 		}
 	}
@@ -60,14 +60,14 @@ func (j judge) owners(flag string) []string {
 }
 
 // unrecognizedFlag returns the finding for a flag that the component does not have.
-func (j judge) strangeFlag(component k8s.Component, arg *args.Arg) rule.Finding {
-	owners := j.owners(arg.Flag)
+func (c checker) unrecognizedFlag(component k8s.Component, arg *args.Arg) rule.Finding {
+	owners := c.owners(arg.Flag)
 	if owners == nil {
-		return rule.Finding{Code: "unknown-flag", Severity: rule.Warning, Message: j.unknown("flag", arg.Flag, component.NearestFlag)}
+		return rule.Finding{Code: "unknown-flag", Severity: rule.Warning, Message: c.unknown("flag", arg.Flag, component.NearestFlag)}
 	}
 	return rule.Finding{
 		Code: "wrong-component", Severity: rule.Error,
 		Message: fmt.Sprintf("%s exits on %s, which is a flag of %s.%s Move it if you meant it for that, or else delete it.",
-			j.subject(), args.Quote(arg.Flag), strings.Join(owners, " and "), evidence(j.Version.Minor)),
+			c.subject(), args.Quote(arg.Flag), strings.Join(owners, " and "), sourceNote(c.Version.Minor)),
 	}
 }

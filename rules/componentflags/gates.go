@@ -14,30 +14,30 @@ const gateNoun = "feature gate"
 
 // gates contains all the feature gates that a component gets from one source: its flags, or a featureGates map.
 type gates struct {
-	judge
+	checker
 	settings []setting
 	// effectiveMinor is the minor version that decides whether a gate is locked or too new. It is the emulated version
 	// if there is one, otherwise the component's own, and 0 if unknown. Emulation does not restore removed gates.
-	behavesAs   int
-	takesPrefix bool
-	hidden      bool // a value with a placeholder may set more gates
+	effectiveMinor int
+	takesPrefix    bool
+	hasPlaceholder bool // a value with a placeholder may set more gates
 }
 
 // gateSummary summarizes all the settings of one gate.
-type tally struct {
+type gateSummary struct {
 	last  int // the index of the setting that takes effect
 	mixed bool
 }
 
 func (g gates) check() {
-	tallies := make(map[string]tally, len(g.settings))
+	summaries := make(map[string]gateSummary, len(g.settings))
 	for i, s := range g.settings {
-		earlier, again := tallies[s.name]
-		tallies[s.name] = tally{i, earlier.mixed || !s.known || again && g.settings[earlier.last].on != s.on}
+		earlier, again := summaries[s.name]
+		summaries[s.name] = gateSummary{i, earlier.mixed || !s.known || again && g.settings[earlier.last].on != s.on}
 	}
 	anyPlain := slices.ContainsFunc(g.settings, func(s setting) bool { return !s.prefixed })
 	for i, s := range g.settings {
-		g.report(s, g.judgeGate(s, tallies[s.name].last == i, tallies[s.name].mixed))
+		g.report(s, g.checkGate(s, summaries[s.name].last == i, summaries[s.name].mixed))
 		if s.prefixed && g.Version.Covered() && (anyPlain || !g.takesPrefix) {
 			g.report(s, g.refusedPrefix(s))
 		}
@@ -51,19 +51,19 @@ func (g gates) report(s setting, finding rule.Finding) {
 	}
 }
 
-func (g gates) judgeGate(s setting, wins, mixed bool) rule.Finding {
+func (g gates) checkGate(s setting, wins, mixed bool) rule.Finding {
 	gate, known := k8s.LookupGate(s.name)
 	switch minor := g.Version.Minor; {
 	case s.entry == nil && !s.prefixed && strings.Contains(s.part.Text, ":") && !strings.Contains(s.part.Text, "="):
 		name, _, _ := strings.Cut(s.name, ":")
 		return rule.Finding{
 			Code: "gate-without-boolean", Severity: rule.Error,
-			Message: fmt.Sprintf(`%s exits on a feature gate that has ":" in the place of "=". Write %s.`, g.reader, args.Quote(name+"=true")+" or "+args.Quote(name+"=false")),
+			Message: fmt.Sprintf(`%s exits on a feature gate that has ":" in the place of "=". Write %s.`, g.program, args.Quote(name+"=true")+" or "+args.Quote(name+"=false")),
 		}
 	case !known && s.entry == nil && !strings.Contains(s.part.Text, "="):
 		return rule.Finding{
 			Code: "gate-without-boolean", Severity: rule.Error,
-			Message: fmt.Sprintf("%s exits on the feature gate %s, which has no value. Add =true or =false.", g.reader, args.Quote(s.name)),
+			Message: fmt.Sprintf("%s exits on the feature gate %s, which has no value. Add =true or =false.", g.program, args.Quote(s.name)),
 		}
 	case !known:
 		return rule.Finding{Code: "unknown-gate", Severity: rule.Warning, Message: g.unknown(gateNoun, s.name, k8s.NearestGate)}
@@ -72,19 +72,19 @@ func (g gates) judgeGate(s setting, wins, mixed bool) rule.Finding {
 	case !s.known && s.entry == nil:
 		return rule.Finding{
 			Code: "gate-without-boolean", Severity: rule.Error,
-			Message: fmt.Sprintf("%s exits on a feature gate whose value is no boolean. Write %[2]s=true or %[2]s=false.", g.reader, s.name),
+			Message: fmt.Sprintf("%s exits on a feature gate whose value is no boolean. Write %[2]s=true or %[2]s=false.", g.program, s.name),
 		}
 	case !g.Version.Covered():
 	case minor < gate.First:
 		return rule.Finding{Code: "too-new-gate", Severity: rule.Warning, Message: g.tooNew(gateNoun, s.name, gate.Span, k8s.NearestGate(s.name, minor))}
-	case g.behavesAs >= k8s.FirstCovered && g.behavesAs < gate.First:
-		g.reader, g.Version.Minor = g.reader+" emulating", g.behavesAs
+	case g.effectiveMinor >= k8s.FirstCovered && g.effectiveMinor < gate.First:
+		g.program, g.Version.Minor = g.program+" emulating", g.effectiveMinor
 		return rule.Finding{Code: "too-new-gate", Severity: rule.Warning, Message: g.tooNew(gateNoun, s.name, gate.Span, k8s.Near{})}
-	case gate.LockedBy(min(minor, g.behavesAs)) && s.known && s.on != gate.LockedValue && wins && !g.hidden:
+	case gate.LockedBy(min(minor, g.effectiveMinor)) && s.known && s.on != gate.LockedValue && wins && !g.hasPlaceholder:
 		return rule.Finding{
 			Code: "locked-gate", Severity: rule.Error,
 			Message: fmt.Sprintf("%s exits on %s=%t: the gate is locked to %t from 1.%d.%s If you can live with that, delete it.",
-				g.subject(), s.name, s.on, gate.LockedValue, gate.LockedFrom, evidence(gate.LockedFrom)),
+				g.subject(), s.name, s.on, gate.LockedValue, gate.LockedFrom, sourceNote(gate.LockedFrom)),
 		}
 	}
 	return rule.Finding{}
@@ -110,7 +110,7 @@ func (g gates) refusedPrefix(s setting) rule.Finding {
 	}
 	finding := rule.Finding{
 		Code: "gate-prefix", Severity: rule.Error,
-		Message: fmt.Sprintf("%s exits on %s: %s.%s", g.subject(), args.Quote(kubePrefix+s.name), why, evidence(g.Version.Minor)),
+		Message: fmt.Sprintf("%s exits on %s: %s.%s", g.subject(), args.Quote(kubePrefix+s.name), why, sourceNote(g.Version.Minor)),
 		Fix:     rule.Safe("take the prefix away", s.removePrefix()...),
 	}
 	// If the kubernetesVersion option is older than the manifest's version, the latter may accept the prefix.

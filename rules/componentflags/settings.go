@@ -50,10 +50,10 @@ func (s setting) removePrefix() []tree.Edit {
 
 // checkGateMap checks the featureGates of a KubeletConfiguration or of a kind cluster. It skips the entries under
 // alreadyChecked.
-func (j judge) checkGateMap(value *effective.Value, judged *tree.Node) {
-	g := gates{judge: j, behavesAs: j.Version.Minor}
+func (c checker) checkGateMap(value *effective.Value, alreadyChecked *tree.Node) {
+	g := gates{checker: c, effectiveMinor: c.Version.Minor}
 	for _, entry := range value.Entries() {
-		if key := entry.Key(); entry.Unset() || !key.Scalar() || key.Placeholder() || entry.Within(judged) {
+		if key := entry.Key(); entry.Unset() || !key.Scalar() || key.Placeholder() || entry.Within(alreadyChecked) {
 			continue
 		}
 		s := setting{entry: entry}
@@ -62,22 +62,22 @@ func (j judge) checkGateMap(value *effective.Value, judged *tree.Node) {
 		g.settings = append(g.settings, s)
 	}
 	if g.settings != nil {
-		j.noteCoverage()
+		c.noteCoverage()
 		g.check()
 	}
 }
 
 // checkGateFlags checks all the feature-gates flags of one component together, because their values are merged.
-func (j judge) checkGateFlags(flags *effective.Flags) {
+func (c checker) checkGateFlags(flags *effective.Flags) {
 	emulation, _ := flags.Component.History("emulated-version")
-	g := gates{judge: j, behavesAs: j.Version.Minor, takesPrefix: emulation.Name != "" && emulation.Has(j.Version.Minor)}
+	g := gates{checker: c, effectiveMinor: c.Version.Minor, takesPrefix: emulation.Name != "" && emulation.Has(c.Version.Minor)}
 	for _, arg := range flags.Args {
 		switch {
 		case arg.Flag == "emulated-version" && g.takesPrefix && (arg.Opaque || arg.HasValue()):
-			g.behavesAs = emulatedMinor(arg, g.behavesAs)
+			g.effectiveMinor = emulatedMinor(arg, g.effectiveMinor)
 		case arg.Flag != "feature-gates":
 		case !arg.Literal() || strings.ContainsAny(arg.Value, `"'\`): // the kubelet's systemd unit may strip the quotes
-			g.hidden = true
+			g.hasPlaceholder = true
 		default:
 			for _, part := range arg.Parts() {
 				g.settings = append(g.settings, readPart(part))

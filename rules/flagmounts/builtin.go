@@ -17,18 +17,18 @@ const (
 
 // builtIn collects the mounts that kubeadm adds to a static pod by default.
 type builtIn struct {
-	mounts []locate.Mount
-	hidden bool // the path of a mount cannot be determined
+	mounts  []locate.Mount
+	unknown bool // the path of a mount cannot be determined
 }
 
 func (b *builtIn) add(name, folder string) {
-	b.hidden = b.hidden || tree.HasPlaceholder(folder)
+	b.unknown = b.unknown || tree.HasPlaceholder(folder)
 	b.mounts = append(b.mounts, locate.Mount{Name: name, From: path.Clean(folder), To: path.Clean(folder)})
 }
 
 // text returns a field's value, or the given default if the field is not set.
 func (b *builtIn) text(field *effective.Value, otherwise string) string {
-	b.hidden = b.hidden || field.Set() && !field.Known()
+	b.unknown = b.unknown || field.Set() && !field.Known()
 	if field.Text() == "" {
 		return otherwise
 	}
@@ -63,7 +63,7 @@ func builtInMounts(node *effective.Node, component k8s.Component) (list []locate
 		b.add("etcd-certs", certificates()+"/etcd")
 		b.add("etcd-data", b.text(node.Cluster.Get("etcd", "local", "dataDir"), locate.DefaultEtcdDataDir))
 	}
-	return b.mounts, !b.hidden
+	return b.mounts, !b.unknown
 }
 
 func (b *builtIn) addCertificates(own string, version k8s.Version) {

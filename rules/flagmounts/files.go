@@ -89,7 +89,7 @@ func index(list []locate.Mount) mounts {
 }
 
 // containing returns the innermost mount that contains a clean, absolute path.
-func (m mounts) holding(name string) (locate.Mount, bool) {
+func (m mounts) containing(name string) (locate.Mount, bool) {
 	for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '/') {
 		if mount, found := m[name[:end]]; found {
 			return mount, true

@@ -29,7 +29,7 @@ func checkKindNode(pass *rule.Pass, node *effective.Node, files []file) {
 	}
 	visible := index(list)
 	for _, f := range files {
-		if _, found := visible.holding(f.path); found || f.arg.Flag == logFlag || !path.IsAbs(f.path) || tree.HasPlaceholder(f.path) || onEveryNode(f.path) {
+		if _, found := visible.containing(f.path); found || f.arg.Flag == logFlag || !path.IsAbs(f.path) || tree.HasPlaceholder(f.path) || onEveryNode(f.path) {
 			continue
 		}
 		pass.Report(rule.Finding{

@@ -16,7 +16,7 @@ func checkManifest(pass *rule.Pass, node *effective.Node) {
 	}
 	visible := index(list)
 	for _, f := range namedFiles(node, container.Component) {
-		if _, found := visible.holding(f.path); found || within(f.path, "/etc/ssl/certs", "/run/secrets", "/var/run/secrets") {
+		if _, found := visible.containing(f.path); found || within(f.path, "/etc/ssl/certs", "/run/secrets", "/var/run/secrets") {
 			continue
 		}
 		finding := unmounted(node, f)

@@ -27,7 +27,7 @@ func checkStaticPod(pass *rule.Pass, node *effective.Node, component k8s.Compone
 	visible := index(volumes.effective())
 	var onNode []file
 	for _, f := range files {
-		if mount, found := visible.holding(f.path); found {
+		if mount, found := visible.containing(f.path); found {
 			if f.path = path.Join(mount.From, strings.TrimPrefix(f.path, mount.To)); !slices.Contains(own, mount) {
 				onNode = append(onNode, f)
 			}

@@ -22,7 +22,7 @@ type volumes struct {
 	node    *effective.Node
 	section *tree.Node // the component's part of the ClusterConfiguration
 	list    *tree.Node // extraVolumes
-	fresh   bool       // the list was created here, and is not in the document yet
+	isNew   bool       // the list was created here, and is not in the document yet
 
 	provided map[string]bool // the paths in the spec's files; filled on first use
 	taken    map[string]bool // the volume names in use
@@ -37,7 +37,7 @@ func newVolumes(node *effective.Node, component k8s.Component, all []locate.Moun
 		v.taken[mount.Name] = true
 	}
 	if list == nil {
-		v.list, v.fresh = tree.New(tree.NewList()).Root(), true
+		v.list, v.isNew = tree.New(tree.NewList()).Root(), true
 	}
 	return v
 }
@@ -46,12 +46,12 @@ func newVolumes(node *effective.Node, component k8s.Component, all []locate.Moun
 // one (cmd/kubeadm/app/phases/controlplane/volumes.go).
 func (v *volumes) effective() []locate.Mount {
 	var kept []locate.Mount
-	met := make(map[string]bool, len(v.all))
+	seen := make(map[string]bool, len(v.all))
 	for _, mount := range slices.Backward(v.all) {
-		if !met[mount.Name] || mount.Name == "" || tree.HasPlaceholder(mount.Name) {
+		if !seen[mount.Name] || mount.Name == "" || tree.HasPlaceholder(mount.Name) {
 			kept = append(kept, mount)
 		}
-		met[mount.Name] = true
+		seen[mount.Name] = true
 	}
 	return kept
 }
@@ -72,7 +72,7 @@ func (v *volumes) mount(f file) *rule.Fix {
 		text("name"), text(name), text("hostPath"), text(f.path), text("mountPath"), text(f.path),
 		text("readOnly"), &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagBool, Value: "true"}, text("pathType"), text("File"),
 	))}
-	if v.fresh {
+	if v.isNew {
 		edits = append(edits, v.section.Put(v.list.Raw(), "extraVolumes"))
 	}
 	return rule.Unsafe(fmt.Sprintf("mount it read-only, as the volume %q", name), edits...)

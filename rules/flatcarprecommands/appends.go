@@ -9,11 +9,11 @@ import (
 )
 
 // configAppend is one append to a kubeadm config.
-type appending struct {
+type configAppend struct {
 	*mention
 	parts []outline
 	// duplicate is another append of the same content, to a path that is the same file under Ignition.
-	twin *appending
+	duplicate *configAppend
 	// clashes is set if kubeadm could get a kind twice once both cloud-init configs are the same file.
 	clashes bool
 }
@@ -60,7 +60,7 @@ func outlineOf(p part) outline {
 
 // fragment is a series of appends to one config that together form one or more documents.
 type fragment struct {
-	appends []*appending
+	appends []*configAppend
 	hash    uint64
 	kinds   []string
 	closed  bool // it ends with unknown content, so the next append starts a new fragment
@@ -72,7 +72,7 @@ func (s *spec) readAppends() {
 	var fragments []*fragment
 	open, outlines := map[string]*fragment{}, map[string]outline{}
 	for i, st := range s.steps {
-		if st.dead || !st.names(func(name string) bool { return isCloudInitConfig(name) || isIgnitionPath(name) }) {
+		if st.unreachable || !st.names(func(name string) bool { return isCloudInitConfig(name) || isIgnitionPath(name) }) {
 			continue
 		}
 		st.feeders = s.findFeeders(i)
@@ -84,25 +84,25 @@ func (s *spec) readAppends() {
 			if parts == nil {
 				parts = s.outlines(st, outlines)
 			}
-			m.appending = &appending{mention: m, parts: parts}
-			if f := open[m.path]; f == nil || !f.takes(m.appending) {
+			m.configAppend = &configAppend{mention: m, parts: parts}
+			if f := open[m.path]; f == nil || !f.takes(m.configAppend) {
 				open[m.path] = &fragment{}
 				fragments = append(fragments, open[m.path])
 			}
-			open[m.path].add(m.appending)
+			open[m.path].add(m.configAppend)
 		}
 	}
 	pairFragments(fragments)
 }
 
 func (st *step) appends() bool {
-	return slices.ContainsFunc(st.mentions, func(m *mention) bool { return m.appending != nil })
+	return slices.ContainsFunc(st.mentions, func(m *mention) bool { return m.configAppend != nil })
 }
 
 // config returns the path of Ignition's kubeadm config at the time when the step runs.
 func (st *step) config() string {
 	if st.post {
-		return spentConfig
+		return postKubeadmConfig
 	}
 	return ignitionConfig
 }
@@ -125,7 +125,7 @@ func (s *spec) outlines(st *step, ofFiles map[string]outline) []outline {
 	return outlines
 }
 
-func (f *fragment) takes(a *appending) bool {
+func (f *fragment) takes(a *configAppend) bool {
 	last := f.appends[len(f.appends)-1].step
 	if len(a.parts) == 0 || f.closed || last.post != a.step.post || last.Guard != a.step.Guard && !last.runsWhenever(a.step) {
 		return false
@@ -134,7 +134,7 @@ func (f *fragment) takes(a *appending) bool {
 	return f.hash == 0 || first.known && !first.opens && (len(f.kinds) == 0 || len(first.marks) == 0)
 }
 
-func (f *fragment) add(a *appending) {
+func (f *fragment) add(a *configAppend) {
 	f.appends = append(f.appends, a)
 	for _, o := range a.parts {
 		if o.hash != 0 {
@@ -152,12 +152,12 @@ func (f *fragment) add(a *appending) {
 // maxKinds limits the kinds tracked for a fragment. It is more than kubeadm reads.
 const maxKinds = 16
 
-func (f *fragment) first() *appending { return f.appends[0] }
+func (f *fragment) first() *configAppend { return f.appends[0] }
 
 // repeats reports whether the fragment appends a document to a cloud-init config that the earlier fragment has
 // certainly appended already.
 func (f *fragment) repeats(earlier *fragment) bool {
-	return f != earlier && f.hash == earlier.hash && len(f.kinds) > 0 && isCloudInitConfig(f.first().path) && earlier.first().twin == nil &&
+	return f != earlier && f.hash == earlier.hash && len(f.kinds) > 0 && isCloudInitConfig(f.first().path) && earlier.first().duplicate == nil &&
 		earlier.first().step.runsWhenever(f.first().step)
 }
 
@@ -187,7 +187,7 @@ func pairFragments(fragments []*fragment) {
 					firsts[k] = f
 				case k.config == f.first().path:
 					paired = paired || f.repeats(earlier) && pair(earlier, f)
-				case k.config != f.first().path && earlier != nil && !paired && earlier.first().twin == nil:
+				case k.config != f.first().path && earlier != nil && !paired && earlier.first().duplicate == nil:
 					paired = pair(earlier, f)
 				}
 			}
@@ -206,10 +206,10 @@ func pair(earlier, later *fragment) bool {
 		kept, dropped = later, earlier
 	}
 	same := kept.hash == dropped.hash && kept.first().step.runsWhenever(dropped.first().step)
-	fatal := slices.ContainsFunc(dropped.appends, func(a *appending) bool { return !a.step.tolerated })
+	fatal := slices.ContainsFunc(dropped.appends, func(a *configAppend) bool { return !a.step.tolerated })
 	for _, a := range dropped.appends {
 		if a.clashes = !same; same {
-			a.twin = kept.first()
+			a.duplicate = kept.first()
 		}
 	}
 	if first := kept.first(); !same && !first.clashes || same && fatal && first.step.tolerated {

@@ -27,7 +27,7 @@ func (st *step) runsWhenever(other *step) bool {
 func (st *step) excludes(later *step) bool {
 	own := st.guards()
 	for _, guard := range later.guards() {
-		fallback := !guard.Holds && st.source == later.source && st.number == guard.Condition.End-1
+		fallback := !guard.OnSuccess && st.source == later.source && st.number == guard.Condition.End-1
 		if fallback || slices.ContainsFunc(own, func(other *shell.Guard) bool { return other.Excludes(guard) }) {
 			return true
 		}
@@ -39,7 +39,9 @@ func (st *step) excludes(later *step) bool {
 // pipe, && or a script without set -e, and the node fails to boot anyway. Repairing only the fatal command would
 // otherwise boot the node with a setting missing.
 func (s *spec) spreadFailure() {
-	misses := func(st *step) bool { return !st.dead && !st.otherFormat && !st.guarded && st.names(isCloudInitConfig) }
+	misses := func(st *step) bool {
+		return !st.unreachable && !st.otherFormat && !st.guarded && st.names(isCloudInitConfig)
+	}
 	halts := func(st *step) bool { return !st.tolerated && !st.post && !st.isTest() && len(st.guards()) == 0 }
 	stops := slices.ContainsFunc(s.steps, func(st *step) bool { return misses(st) && halts(st) }) ||
 		slices.ContainsFunc(s.hidden, func(f *file) bool {
@@ -51,7 +53,7 @@ func (s *spec) spreadFailure() {
 		if !misses(st) {
 			continue
 		}
-		if guard := st.Guard; !st.tolerated && guard != nil && !guard.Holds && guard.Condition.End > guard.Condition.Start {
+		if guard := st.Guard; !st.tolerated && guard != nil && !guard.OnSuccess && guard.Condition.End > guard.Condition.Start {
 			if first := st.source.steps[guard.Condition.End-1]; misses(first) { // its fallback fails too
 				first.tolerated = false
 			}

@@ -31,7 +31,7 @@ func (s *spec) output(c *shell.Command, hops int) []part {
 	hasOptions := slices.ContainsFunc(operands, func(operand string) bool { return len(operand) > 1 && operand[0] == '-' && operand[1] != '-' })
 	switch program := c.Program(); {
 	case hops > maxPipe:
-	case len(c.Body) > 0 && len(c.Body) <= shell.MaxDepth && !slices.ContainsFunc(c.Body, isIntricate):
+	case len(c.Body) > 0 && len(c.Body) <= shell.MaxDepth && !slices.ContainsFunc(c.Body, isComplex):
 		var parts []part
 		for _, inner := range c.Body {
 			parts = append(parts, s.output(inner, hops+1)...)
@@ -65,7 +65,7 @@ func (s *spec) output(c *shell.Command, hops int) []part {
 }
 
 // isComplex reports whether a command in a group does more than add to the group's output.
-func isIntricate(c *shell.Command) bool {
+func isComplex(c *shell.Command) bool {
 	return c.Captured || c.Condition || len(c.Body) > 0 || c.Redirected(shell.Writes) != nil || c.Redirected(shell.Appends) != nil
 }
 

@@ -50,7 +50,7 @@ func (s *spec) findOwnConfigs() {
 		if !st.names(isCloudInitConfig) {
 			continue
 		}
-		derives := !st.dead && (st.names(isIgnitionPath) || st.Piped != nil && slices.Contains(shell.Texts(st.Piped.Words), st.config()))
+		derives := !st.unreachable && (st.names(isIgnitionPath) || st.Piped != nil && slices.Contains(shell.Texts(st.Piped.Words), st.config()))
 		for _, m := range st.mentions {
 			if isCloudInitConfig(m.path) {
 				own[m.path] = own[m.path] || derives && m.creates() && s.mayMakeFolder()

@@ -18,7 +18,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/shell"
 )
 
-// Single letters stand for the paths, so that a fuzzer moves them about whole. A section sign starts the next list item.
+// Single letters stand for the paths, so that the fuzzer keeps each one intact. A section sign starts the next list item.
 var expand = strings.NewReplacer("I", "/run/kubeadm/kubeadm.yaml", "J", "/run/kubeadm/kubeadm-join-config.yaml", "K", "/etc/kubeadm.yml",
 	"P", "/run/kubeadm/proxy.yaml", "S", "/run/setup.sh", "M", "/run/kubeadm/missing.yaml")
 
@@ -48,7 +48,7 @@ func parses(script string) bool {
 }
 
 // checkRewrite asserts that the output parses if the input did, that only whole paths change unless a finding says
-// that a command goes, and that a second run changes nothing. It reports whether anything changed.
+// that a command is removed, and that a second run changes nothing. It reports whether anything changed.
 func checkRewrite(t *testing.T, commands, script string, unsafe bool) bool {
 	t.Helper()
 	items, script := strings.Split(expand.Replace(commands), "§"), expand.Replace(script)
@@ -124,7 +124,7 @@ func FuzzRewrite(f *testing.F) {
 		f.Add(strings.ReplaceAll(shape, "@", leaves[i%len(leaves)])+"§S", leaves[(i+3)%len(leaves)], i%2 == 0)
 	}
 	f.Fuzz(func(t *testing.T, commands, script string, unsafe bool) {
-		// What YAML cannot hold as JSON writes it is the editor's subject.
+		// Skip text whose JSON form is not valid YAML. The editor's tests cover that.
 		if text := commands + " " + script; utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return r > 0x7e && !unicode.IsPrint(r) }) {
 			checkRewrite(t, commands, script, unsafe)
 		}

@@ -16,7 +16,7 @@ type reachability struct {
 
 type conditions struct {
 	guarded     bool // it depends on a test for one of cloud-init's files
-	dead        bool // it never runs under Ignition, as far as can be determined
+	unreachable bool // it never runs under Ignition, as far as can be determined
 	otherFormat bool // another branch handles Ignition
 	tolerated   bool // the node boots even if it fails or is skipped
 }
@@ -25,12 +25,12 @@ type conditions struct {
 type signal int
 
 const (
-	cloudInitThere signal = iota // it succeeds only under cloud-init
-	cloudInitGone
-	ignitionThere // it succeeds only under Ignition
-	ignitionGone
-	fileThere // it needs a file that is missing under Ignition, and the script continues if it fails
-	fileGone
+	cloudInitPresent signal = iota // it succeeds only under cloud-init
+	cloudInitAbsent
+	ignitionPresent // it succeeds only under Ignition
+	ignitionAbsent
+	filePresent // it needs a file that is missing under Ignition, and the script continues if it fails
+	fileAbsent
 	derived       // it uses a variable that was set under a test for cloud-init's files
 	namesIgnition // it refers to one of Ignition's paths; also counted outside conditions
 	signals
@@ -44,7 +44,7 @@ func (t tally) count(span shell.Span, which signal) int32 {
 }
 
 // analysis is the state of the reachability analysis of one script.
-type judging struct {
+type analysis struct {
 	*spec
 	steps []*step
 	tally tally
@@ -57,38 +57,38 @@ type judging struct {
 var namesSystem = regexp.MustCompile(`(?i)\b(flatcar|ignition)\b`)
 
 // analyzeReachability sets the reachability of each step of a script.
-func (s *spec) judge(steps []*step) {
-	j := &judging{
+func (s *spec) analyzeReachability(steps []*step) {
+	a := &analysis{
 		spec: s, steps: steps, tally: make(tally, len(steps)+1), known: map[*shell.Guard]conditions{},
 		cloudInit: map[string]bool{}, ignition: map[string]bool{}, tested: map[string]bool{}, derived: map[string]bool{},
 	}
 	for i, st := range steps {
-		j.readVariables(st)
-		if j.tally[i+1] = j.tally[i]; st.names(isIgnitionPath) {
-			j.tally[i+1][namesIgnition]++
+		a.readVariables(st)
+		if a.tally[i+1] = a.tally[i]; st.names(isIgnitionPath) {
+			a.tally[i+1][namesIgnition]++
 		}
 	}
 	for i, st := range steps {
-		st.inherited = j.under(st.Guard, st.caller)
+		st.inherited = a.under(st.Guard, st.caller)
 		st.conditions = st.inherited
 		st.tolerated = st.tolerated || st.Tolerated || st.Program() == "rm" && slices.ContainsFunc(st.Words, forces)
 		for _, m := range st.mentions {
-			if m.use == assigned && isCloudInitConfig(m.path) && (j.tested[m.variable] || j.ignition[m.variable]) {
+			if m.use == assigned && isCloudInitConfig(m.path) && (a.tested[m.variable] || a.ignition[m.variable]) {
 				m.use = tested
 			}
 		}
 		for _, assign := range st.Assigns {
-			j.derived[assign.Name] = j.derived[assign.Name] || st.guarded
+			a.derived[assign.Name] = a.derived[assign.Name] || st.guarded
 		}
-		copy(j.tally[i+1][:namesIgnition], j.tally[i][:])
-		for _, which := range j.signals(st) {
-			j.tally[i+1][which]++
+		copy(a.tally[i+1][:namesIgnition], a.tally[i][:])
+		for _, which := range a.signals(st) {
+			a.tally[i+1][which]++
 		}
-		st.source.servesBoth = st.source.servesBoth || st.looksForIgnition() || st.guarded && !st.dead && st.names(isIgnitionPath)
+		st.source.handlesBothFormats = st.source.handlesBothFormats || st.looksForIgnition() || st.guarded && !st.unreachable && st.names(isIgnitionPath)
 	}
 	// If another branch handles Ignition, a step that uses only cloud-init's configs does not run there.
 	for _, st := range steps {
-		st.dead = st.dead || st.otherFormat && st.names(isCloudInitConfig) && !st.names(isIgnitionPath)
+		st.unreachable = st.unreachable || st.otherFormat && st.names(isCloudInitConfig) && !st.names(isIgnitionPath)
 	}
 }
 
@@ -103,58 +103,58 @@ func (st *step) names(kind func(string) bool) bool {
 
 func (st *step) isTest() bool { return st.useOfArguments() == tested }
 
-func (st *step) asksForSystem() bool {
+func (st *step) testsSystemName() bool {
 	return st.Condition && (st.isTest() || st.Program() == "grep") &&
 		slices.ContainsFunc(st.Words, func(word *shell.Word) bool { return namesSystem.MatchString(word.Text) })
 }
 
 func (st *step) looksForIgnition() bool {
-	return st.asksForSystem() || (st.isTest() || st.Condition && st.Program() == "grep" || len(st.Words) == 0 && len(st.Assigns) > 0) && st.names(isIgnitionPath)
+	return st.testsSystemName() || (st.isTest() || st.Condition && st.Program() == "grep" || len(st.Words) == 0 && len(st.Assigns) > 0) && st.names(isIgnitionPath)
 }
 
-func (j *judging) readVariables(st *step) {
+func (a *analysis) readVariables(st *step) {
 	for _, m := range st.mentions {
 		if m.use == assigned {
-			j.cloudInit[m.variable] = j.cloudInit[m.variable] || isCloudInitConfig(m.path)
-			j.ignition[m.variable] = j.ignition[m.variable] || isIgnitionPath(m.path)
+			a.cloudInit[m.variable] = a.cloudInit[m.variable] || isCloudInitConfig(m.path)
+			a.ignition[m.variable] = a.ignition[m.variable] || isIgnitionPath(m.path)
 		}
 	}
 	if st.isTest() {
 		for _, word := range st.Words {
 			for _, name := range word.Variables() {
-				j.tested[name] = true
+				a.tested[name] = true
 			}
 		}
 	}
 }
 
-func (j *judging) signals(st *step) []signal {
+func (a *analysis) signals(st *step) []signal {
 	if !st.Condition {
 		return nil
 	}
 	var found []signal
-	add := func(there signal, negated bool) {
+	add := func(present signal, negated bool) {
 		if negated {
-			there++
+			present++
 		}
-		found = append(found, there)
+		found = append(found, present)
 	}
 	for _, m := range st.mentions {
 		switch {
 		case m.use == tested && (isCloudInitConfig(m.path) || m.path == cloudInitFolder):
-			add(cloudInitThere, st.Negated)
+			add(cloudInitPresent, st.Negated)
 		case isIgnitionPath(m.path) && (m.use == tested || m.use == appended):
-			add(ignitionThere, st.Negated)
+			add(ignitionPresent, st.Negated)
 		case m.use == printed || !st.tolerated:
-		case isCloudInitConfig(m.path) || j.files[m.path].isHidden() || m.use == tested && inCloudInitFolder(m.path):
-			add(fileThere, st.Negated)
+		case isCloudInitConfig(m.path) || a.files[m.path].isHidden() || m.use == tested && inCloudInitFolder(m.path):
+			add(filePresent, st.Negated)
 		}
 	}
-	if st.asksForSystem() {
-		add(ignitionThere, st.Negated != slices.Contains(shell.Texts(st.Words), "!="))
+	if st.testsSystemName() {
+		add(ignitionPresent, st.Negated != slices.Contains(shell.Texts(st.Words), "!="))
 	}
 	for _, word := range st.Words {
-		if slices.ContainsFunc(word.Variables(), func(name string) bool { return j.derived[name] || j.cloudInit[name] && j.tested[name] }) {
+		if slices.ContainsFunc(word.Variables(), func(name string) bool { return a.derived[name] || a.cloudInit[name] && a.tested[name] }) {
 			found = append(found, derived)
 		}
 	}
@@ -163,29 +163,33 @@ func (j *judging) signals(st *step) []signal {
 
 // under returns the conditions that apply in a branch. The commands of the guard's condition come before the branch, so
 // they are already in the tally.
-func (j *judging) under(guard *shell.Guard, caller *step) conditions {
+func (a *analysis) under(guard *shell.Guard, caller *step) conditions {
 	if guard == nil {
 		if caller == nil {
 			return conditions{}
 		}
 		return caller.conditions
 	}
-	if known, ok := j.known[guard]; ok {
+	if known, ok := a.known[guard]; ok {
 		return known
 	}
-	c := j.under(guard.Outer, caller)
-	has := func(which signal) bool { return j.tally.count(guard.Condition, which) > 0 }
-	needs := func(there signal) bool { return guard.Holds && has(there) || !guard.Holds && has(there+1) }
-	lacks := func(there signal) bool { return !guard.Holds && has(there) || guard.Holds && has(there+1) }
-
-	c.guarded = c.guarded || has(cloudInitThere) || has(cloudInitGone) || has(derived)
-	c.dead = c.dead || needs(cloudInitThere) || lacks(ignitionThere) || has(derived)
-	c.tolerated = c.tolerated || needs(fileThere)
-	inBranch := j.tally.count(guard.Branch, namesIgnition)
-	c.otherFormat = c.otherFormat || j.tally.count(*guard.Whole, namesIgnition) > inBranch+j.tally.count(guard.Condition, namesIgnition)
-	if last := guard.Condition.End - 1; !guard.Holds && inBranch > 0 && last >= guard.Condition.Start && j.steps[last].Program() != "grep" { // the fallback branch handles Ignition
-		j.steps[last].otherFormat, j.steps[last].source.servesBoth = true, true
+	c := a.under(guard.Outer, caller)
+	has := func(which signal) bool { return a.tally.count(guard.Condition, which) > 0 }
+	needs := func(present signal) bool {
+		return guard.OnSuccess && has(present) || !guard.OnSuccess && has(present+1)
 	}
-	j.known[guard] = c
+	lacks := func(present signal) bool {
+		return !guard.OnSuccess && has(present) || guard.OnSuccess && has(present+1)
+	}
+
+	c.guarded = c.guarded || has(cloudInitPresent) || has(cloudInitAbsent) || has(derived)
+	c.unreachable = c.unreachable || needs(cloudInitPresent) || lacks(ignitionPresent) || has(derived)
+	c.tolerated = c.tolerated || needs(filePresent)
+	inBranch := a.tally.count(guard.Branch, namesIgnition)
+	c.otherFormat = c.otherFormat || a.tally.count(*guard.Whole, namesIgnition) > inBranch+a.tally.count(guard.Condition, namesIgnition)
+	if last := guard.Condition.End - 1; !guard.OnSuccess && inBranch > 0 && last >= guard.Condition.Start && a.steps[last].Program() != "grep" { // the fallback branch handles Ignition
+		a.steps[last].otherFormat, a.steps[last].source.handlesBothFormats = true, true
+	}
+	a.known[guard] = c
 	return c
 }

@@ -28,7 +28,7 @@ func (s *spec) mentions() *index {
 		}
 	}
 	for _, script := range s.unread {
-		script.frozen = "a script that names it does not parse"
+		script.readOnlyReason = "a script that names it does not parse"
 		s.index.add(mentionsIn(script))
 	}
 	for _, entry := range s.target.Bootstrap.Files {

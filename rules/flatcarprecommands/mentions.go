@@ -39,9 +39,9 @@ type mention struct {
 	own bool
 	// overlaps is set if the command also uses another path that is the same file under Ignition. redundant is set
 	// instead if this mention can simply be removed.
-	overlaps, spare bool
+	overlaps, redundant bool
 	// configAppend is set for an append to a kubeadm config.
-	appending *appending
+	configAppend *configAppend
 }
 
 func newMention(p shell.Path, script *source) *mention {
@@ -129,8 +129,8 @@ func (st *step) useOfArguments() use {
 
 // replace returns an edit that replaces the path with name, or the reason why that is not possible.
 func (m *mention) replace(name string) (edit tree.Edit, obstacle string) {
-	if m.source.frozen != "" {
-		return edit, m.source.frozen
+	if m.source.readOnlyReason != "" {
+		return edit, m.source.readOnlyReason
 	}
 	if edit, ok := m.source.replace(m.Span, name); ok && m.whole {
 		return edit, ""

@@ -17,7 +17,7 @@ import (
 var mergesConfig = regexp.MustCompile(`(?m)^["']?ignition["']?:`)
 
 // isComplete reports whether the spec shows everything that happens on the node.
-func (s *spec) seesAll() bool {
+func (s *spec) isComplete() bool {
 	bootstrap := s.target.Bootstrap
 	return s.target.Complete() && len(s.unread) == 0 &&
 		!mergesConfig.MatchString(bootstrap.Spec.Get("ignition", "containerLinuxConfig", "additionalConfig").Text()) &&
@@ -27,9 +27,9 @@ func (s *spec) seesAll() bool {
 
 // checkSources finds commands that depend on something in cloud-init's directory that nothing creates.
 func (s *spec) checkSources() {
-	certain, provided := s.seesAll(), map[string]bool{}
+	certain, provided := s.isComplete(), map[string]bool{}
 	for i, st := range s.steps {
-		if certain = certain && !st.opaque; st.dead || st.guarded || st.otherFormat {
+		if certain = certain && !st.opaque; st.unreachable || st.guarded || st.otherFormat {
 			continue
 		}
 		s.checkFolder(st, certain)
@@ -103,7 +103,7 @@ func (s *spec) reportUnprovided(m *mention, appender *step, certain bool) {
 	if certain && appender != nil {
 		if edit, ok := appender.remove(); ok {
 			appender.alwaysFails = true
-			finding.Fix = mend(st.tolerated, "remove the command; to get what it was meant to append, add the file under /etc and append that", edit)
+			finding.Fix = newFix(st.tolerated, "remove the command; to get what it was meant to append, add the file under /etc and append that", edit)
 		}
 	}
 	if finding.Fix == nil {

@@ -42,7 +42,7 @@ func (s *spec) reportMoves(moves []move) {
 
 // needs reports whether the mention is in a command that runs and needs the file to exist.
 func (m *mention) needs() bool {
-	return m != nil && m.step != nil && !m.step.dead && m.use != printed && m.use != made
+	return m != nil && m.step != nil && !m.step.unreachable && m.use != printed && m.use != made
 }
 
 // usage reports whether commands use the file that the spec provides, and whether the bootstrap fails without it.
@@ -59,7 +59,7 @@ func usage(mentions []*mention) (used, fatal bool) {
 	return used, fatal
 }
 
-func (s *spec) planMove(f *file, contested bool) (finding rule.Finding, found bool) {
+func (s *spec) planMove(f *file, sharedDestination bool) (finding rule.Finding, found bool) {
 	x := s.mentions()
 	used, fatal := usage(x.paths[f.name])
 	indirect, sure := x.indirect(f.name)
@@ -80,7 +80,7 @@ func (s *spec) planMove(f *file, contested bool) (finding rule.Finding, found bo
 
 	edits, obstacle := moveEdits(f, x.paths[f.name], to)
 	switch {
-	case s.files[to] != nil || x.paths[to] != nil || contested:
+	case s.files[to] != nil || x.paths[to] != nil || sharedDestination:
 		obstacle = args.Quote(to) + " is taken"
 	case f.repeated:
 		obstacle = "two entries have this path"
@@ -90,10 +90,10 @@ func (s *spec) planMove(f *file, contested bool) (finding rule.Finding, found bo
 	if obstacle != "" {
 		finding.Message += fmt.Sprintf(" It cannot be moved for you, since %s. Move it to /etc or /opt, and change every mention.", obstacle)
 	} else {
-		finding.Fix = mend(!fatal, fmt.Sprintf("move it to %s, and every mention with it", args.Quote(to)))
+		finding.Fix = newFix(!fatal, fmt.Sprintf("move it to %s, and every mention with it", args.Quote(to)))
 	}
 	f.immovable = obstacle != "" || tree.ReadOnly(edits) != ""
-	s.stuckUnnamed = s.stuckUnnamed || indirect != nil
+	s.readsImmovableIndirectly = s.readsImmovableIndirectly || indirect != nil
 	return finding, true
 }
 

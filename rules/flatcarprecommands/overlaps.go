@@ -16,12 +16,12 @@ func (st *step) findOverlaps() {
 		}
 	}
 	if !slices.ContainsFunc(configs, func(m *mention) bool { return m.path != configs[0].path }) ||
-		!slices.ContainsFunc(configs, func(m *mention) bool { return m.appending == nil }) {
+		!slices.ContainsFunc(configs, func(m *mention) bool { return m.configAppend == nil }) {
 		return
 	}
 	oneList := !slices.ContainsFunc(configs, func(m *mention) bool { return !m.isListed() || m.variable != configs[0].variable })
 	for i, m := range configs {
-		m.overlaps, m.spare = !oneList, oneList && i > 0
+		m.overlaps, m.redundant = !oneList, oneList && i > 0
 	}
 }
 

@@ -12,9 +12,9 @@ const (
 	initConfig      = cloudInitFolder + "/kubeadm.yaml"
 	joinConfig      = cloudInitFolder + "/kubeadm-join-config.yaml"
 
-	ignitionScript = "/etc/kubeadm.sh"
-	ignitionConfig = "/etc/kubeadm.yml"
-	spentConfig    = "/tmp/kubeadm.yml" // the config is moved here after kubeadm has run
+	ignitionScript    = "/etc/kubeadm.sh"
+	ignitionConfig    = "/etc/kubeadm.yml"
+	postKubeadmConfig = "/tmp/kubeadm.yml" // the config is moved here after kubeadm has run
 )
 
 // canonical normalizes an absolute path. /var/run is a link to /run.
@@ -29,7 +29,7 @@ func canonical(name string) string {
 func isCloudInitConfig(name string) bool { return name == initConfig || name == joinConfig }
 
 func isIgnitionPath(name string) bool {
-	return name == ignitionConfig || name == ignitionScript || name == spentConfig
+	return name == ignitionConfig || name == ignitionScript || name == postKubeadmConfig
 }
 
 func inCloudInitFolder(name string) bool { return strings.HasPrefix(name, cloudInitFolder+"/") }

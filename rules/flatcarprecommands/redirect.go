@@ -19,7 +19,7 @@ func (s *spec) redirect() {
 			case m.own:
 			case m.use == tested && (isCloudInitConfig(m.path) || m.path == cloudInitFolder && !s.mayMakeFolder()):
 				s.reportTest(m)
-			case isCloudInitConfig(m.path) && m.use != printed && !st.guarded && !st.dead && !st.otherFormat && !st.alwaysFails:
+			case isCloudInitConfig(m.path) && m.use != printed && !st.guarded && !st.unreachable && !st.otherFormat && !st.alwaysFails:
 				s.reportUse(m)
 			}
 		}
@@ -27,7 +27,7 @@ func (s *spec) redirect() {
 }
 
 func (s *spec) reportTest(m *mention) {
-	if m.source.servesBoth || m.step.dead || m.step.otherFormat {
+	if m.source.handlesBothFormats || m.step.unreachable || m.step.otherFormat {
 		return
 	}
 	advice := "Test for " + ignitionScript + " to tell the two systems apart."
@@ -48,15 +48,15 @@ func (s *spec) reportUse(m *mention) {
 		Message: fmt.Sprintf("%s is cloud-init's kubeadm config. Under Ignition it is %s, so %s.", args.Quote(m.path), to, s.effect(m)),
 	}
 	edit, obstacle := s.rewrite(m)
-	switch a := m.appending; {
+	switch a := m.configAppend; {
 	case obstacle != "":
 		finding.Message += fmt.Sprintf(" It cannot be changed for you, since %s.", obstacle)
-	case a != nil && a.twin != nil:
-		finding.Fix = mend(!fatal, "remove this append, since another adds the same to that file and kubeadm refuses it twice", edit)
-	case m.spare:
+	case a != nil && a.duplicate != nil:
+		finding.Fix = newFix(!fatal, "remove this append, since another adds the same to that file and kubeadm refuses it twice", edit)
+	case m.redundant:
 		finding.Fix = rule.Unsafe("remove this name, since both configs are that one file", edit)
 	case a != nil, m.path == joinConfig && s.target.Role == locate.Worker:
-		finding.Fix = mend(!fatal, "use "+to, edit)
+		finding.Fix = newFix(!fatal, "use "+to, edit)
 	case s.target.Role == locate.Worker:
 		finding.Fix = rule.Unsafe(fmt.Sprintf("use %s, which on a worker is the join config", to), edit)
 	default:
@@ -81,26 +81,26 @@ func (s *spec) effect(m *mention) string {
 
 // rewrite returns the edit for one use of a cloud-init config, or the reason why there is none.
 func (s *spec) rewrite(m *mention) (edit tree.Edit, obstacle string) {
-	st, a := m.step, m.appending
+	st, a := m.step, m.configAppend
 	switch {
-	case st.unphased || st.source.bothPhases:
+	case st.phaseUnknown || st.source.bothPhases:
 		return edit, "it may run both before kubeadm and after, when the config has moved"
-	case s.readsStuckFile(st):
+	case s.readsImmovableFile(st):
 		return edit, "a file that it may read cannot be moved"
 	case a != nil && a.clashes:
 		return edit, "the appends for the two roles would meet in one file, where kubeadm refuses a kind twice"
 	case m.overlaps:
 		return edit, "the command would then have that one file in two places"
-	case m.spare:
+	case m.redundant:
 		if edit, ok := m.dropWord(); ok {
 			return edit, ""
 		}
 		return edit, "the command would then name that one file twice"
-	case a == nil || a.twin == nil:
+	case a == nil || a.duplicate == nil:
 		return m.replace(st.config())
 	}
-	if isCloudInitConfig(a.twin.path) {
-		if edit, obstacle = s.rewrite(a.twin.mention); obstacle != "" || tree.ReadOnly([]tree.Edit{edit}) != "" {
+	if isCloudInitConfig(a.duplicate.path) {
+		if edit, obstacle = s.rewrite(a.duplicate.mention); obstacle != "" || tree.ReadOnly([]tree.Edit{edit}) != "" {
 			return edit, "another append of the same cannot be changed"
 		}
 	}
@@ -110,14 +110,14 @@ func (s *spec) rewrite(m *mention) (edit tree.Edit, obstacle string) {
 	return edit, "another append adds the same to that file, and this one cannot be taken out"
 }
 
-func (s *spec) readsStuckFile(st *step) bool {
+func (s *spec) readsImmovableFile(st *step) bool {
 	if len(s.hidden) == 0 {
 		return false
 	}
-	if st.readsStuck == nil {
-		st.readsStuck = new(slices.ContainsFunc(append(slices.Clip(st.feeders), st), func(reader *step) bool {
+	if st.readsImmovable == nil {
+		st.readsImmovable = new(slices.ContainsFunc(append(slices.Clip(st.feeders), st), func(reader *step) bool {
 			return reader.names(func(name string) bool { return s.files[name] != nil && s.files[name].immovable })
-		}) || s.stuckUnnamed && slices.ContainsFunc(s.output(st.Command, 0), func(p part) bool { return !p.known && p.file == "" }))
+		}) || s.readsImmovableIndirectly && slices.ContainsFunc(s.output(st.Command, 0), func(p part) bool { return !p.known && p.file == "" }))
 	}
-	return *st.readsStuck
+	return *st.readsImmovable
 }

@@ -14,7 +14,7 @@ func (s *spec) dropAppend(m *mention) (tree.Edit, bool) {
 	if st.Program() == "tee" && m.word != st.Redirected(shell.Appends) && len(st.Args()) > 3 {
 		return m.dropWord()
 	}
-	if a := m.appending; a.twin.step == st || !st.hasOneOutput() {
+	if a := m.configAppend; a.duplicate.step == st || !st.hasOneOutput() {
 		return tree.Edit{}, false
 	}
 	return st.remove()

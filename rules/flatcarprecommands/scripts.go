@@ -10,7 +10,7 @@ import (
 
 // follow adds the steps of one script, each followed by those of the files that it runs.
 func (s *spec) follow(steps []*step, depth int) {
-	s.judge(steps)
+	s.analyzeReachability(steps)
 	runsByName := slices.ContainsFunc(steps, func(st *step) bool { return st.runsComputedName() })
 	for _, st := range steps {
 		s.steps = append(s.steps, st)

@@ -15,21 +15,21 @@ func (s *spec) checkSeparators() {
 	var setter *step // the step that last set hasKind; nil for the document that Cluster API wrote
 	for _, st := range s.steps {
 		for _, m := range st.mentions {
-			a := m.appending
-			if a == nil || st.post || st.alwaysFails || a.twin != nil || a.clashes {
+			a := m.configAppend
+			if a == nil || st.post || st.alwaysFails || a.duplicate != nil || a.clashes {
 				continue
 			}
-			runsOn := false
+			unseparated := false
 			for _, o := range a.parts {
 				hasKind = hasKind && o.known
 				for _, mark := range o.marks[:min(len(o.marks), maxKinds)] {
-					runsOn = runsOn || mark != "" && hasKind && (setter == nil || !setter.excludes(st))
+					unseparated = unseparated || mark != "" && hasKind && (setter == nil || !setter.excludes(st))
 					hasKind, setter = mark != "", st
 				}
 				hasKind = hasKind && len(o.marks) <= maxKinds
 			}
-			if runsOn {
-				s.reportRunOn(m)
+			if unseparated {
+				s.reportMissingSeparator(m)
 			}
 		}
 		hasKind = hasKind && (st.appends() || !s.maySeparate(st))
@@ -58,7 +58,7 @@ func (s *spec) maySeparate(st *step) bool {
 	return dashes && reaches
 }
 
-func (s *spec) reportRunOn(m *mention) {
+func (s *spec) reportMissingSeparator(m *mention) {
 	s.report(m, rule.Finding{
 		Code: "missing-separator", Severity: rule.ErrorIf(s.target.Complete() && (!m.step.tolerated || m.path == ignitionConfig)),
 		Message: `What is appended here has a "kind" with no "---" line before it, so it runs on into the document above ` +

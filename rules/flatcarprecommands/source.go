@@ -16,13 +16,13 @@ type source struct {
 	starts []int
 	steps  []*step // set once the text is parsed as a script
 	// readOnlyReason is why the text cannot be edited, or "" if it can.
-	frozen string
+	readOnlyReason string
 	// decoded is set if the text was decoded, so that its offsets do not match the YAML string.
 	decoded bool
 	// bothPhases is set if the script runs both before and after kubeadm.
 	bothPhases bool
 	// handlesBothFormats is set if the script has a branch for Ignition.
-	servesBoth bool
+	handlesBothFormats bool
 	// left counts the non-blank bytes that remain in each string after the cuts so far.
 	left map[*tree.Node]int
 }
@@ -33,7 +33,7 @@ func sourceOf(node *tree.Node) *source {
 
 // joinCommands joins the commands as the bootstrap script does, with kubeadm between pre and post. It also returns the
 // offset of that kubeadm command.
-func paste(pre, post []*tree.Node) (joined *source, kubeadmAt int) {
+func joinCommands(pre, post []*tree.Node) (joined *source, kubeadmAt int) {
 	joined = &source{}
 	var text strings.Builder
 	add := func(nodes []*tree.Node) {
@@ -64,7 +64,7 @@ func (s *source) place(offset int) (*tree.Node, int) {
 func (s *source) replace(span shell.Span, text string) (edit tree.Edit, ok bool) {
 	node, start := s.place(span.Start)
 	end := start + span.End - span.Start
-	if s.frozen != "" || start < 0 || end > len(node.Text()) {
+	if s.readOnlyReason != "" || start < 0 || end > len(node.Text()) {
 		return tree.Edit{}, false
 	}
 	return node.Splice(start, end, text), true
@@ -76,7 +76,7 @@ func (s *source) cut(span shell.Span) (edit tree.Edit, later, ok bool) {
 	node, start := s.place(span.Start)
 	old := node.Text()
 	end := start + span.End - span.Start
-	if s.frozen != "" || start < 0 || end > len(old)+1 {
+	if s.readOnlyReason != "" || start < 0 || end > len(old)+1 {
 		return tree.Edit{}, false, false
 	}
 	if s.left == nil {

@@ -28,8 +28,8 @@ type spec struct {
 	read   map[*yaml.Node]bool
 	index  *index
 	// readsImmovableIndirectly is set if commands may read a file that cannot be moved, without using its full path.
-	stuckUnnamed bool
-	makesFolder  *bool // caches mayMakeFolder
+	readsImmovableIndirectly bool
+	makesFolder              *bool // caches mayMakeFolder
 }
 
 // file is an entry of files.
@@ -47,12 +47,12 @@ type file struct {
 type step struct {
 	*shell.Command
 	reachability
-	source   *source
-	number   int   // the index among the commands of its source
-	caller   *step // the step that runs its source
-	post     bool  // it runs after kubeadm
-	unphased bool  // it may run before or after kubeadm
-	mentions []*mention
+	source       *source
+	number       int   // the index among the commands of its source
+	caller       *step // the step that runs its source
+	post         bool  // it runs after kubeadm
+	phaseUnknown bool  // it may run before or after kubeadm
+	mentions     []*mention
 	// feeders are the commands that provide its input. They are set only if it refers to a kubeadm config.
 	feeders []*step
 	// opaque is set if it runs a program that cannot be inspected, and that may write anywhere.
@@ -60,8 +60,8 @@ type step struct {
 	// alwaysFails is set if it has been reported as a command that can only fail.
 	alwaysFails bool
 	// removed is set if a safe fix removes it, so that other fixes do not need to edit it.
-	removed    bool
-	readsStuck *bool // caches readsImmovableFile
+	removed        bool
+	readsImmovable *bool // caches readsImmovableFile
 }
 
 func readSpec(pass *rule.Pass, target *effective.Node) *spec {
@@ -70,12 +70,12 @@ func readSpec(pass *rule.Pass, target *effective.Node) *spec {
 		s.addFile(entry)
 	}
 	pre, post := target.Bootstrap.Pre, target.Bootstrap.Post
-	script, kubeadmAt := paste(pre, post)
+	script, kubeadmAt := joinCommands(pre, post)
 	commands, ok := s.parse(script, true)
 	if !ok && len(pre) > 0 && len(post) > 0 { // bash still runs the commands before a syntax error
-		before, _ := paste(pre, nil)
+		before, _ := joinCommands(pre, nil)
 		if commands, ok = s.parse(before, true); ok {
-			after, _ := paste(nil, post)
+			after, _ := joinCommands(nil, post)
 			script, s.unread = before, []*source{after}
 		}
 	}
@@ -85,7 +85,7 @@ func readSpec(pass *rule.Pass, target *effective.Node) *spec {
 	steps, after := newSteps(script, commands, nil), false
 	for _, st := range steps {
 		after = after || st.Start >= kubeadmAt
-		st.post, st.unphased = after, after && st.Start < kubeadmAt
+		st.post, st.phaseUnknown = after, after && st.Start < kubeadmAt
 	}
 	s.follow(steps, 0)
 	return s
@@ -117,7 +117,7 @@ func contentOf(entry locate.File) *source {
 	}
 	content := sourceOf(entry.Node.Get("content"))
 	if entry.Node.Get("encoding").Text() != "" {
-		content.text, content.decoded, content.frozen = text, true, "the script is in base64"
+		content.text, content.decoded, content.readOnlyReason = text, true, "the script is in base64"
 	}
 	return content
 }
@@ -143,7 +143,7 @@ func newSteps(script *source, commands []*shell.Command, caller *step) []*step {
 	for i, command := range commands {
 		steps[i] = &step{Command: command, source: script, number: i, caller: caller}
 		if caller != nil {
-			steps[i].post, steps[i].unphased = caller.post, caller.unphased
+			steps[i].post, steps[i].phaseUnknown = caller.post, caller.phaseUnknown
 		}
 		steps[i].readMentions()
 	}
@@ -158,7 +158,7 @@ func (s *spec) report(m *mention, finding rule.Finding) {
 }
 
 // newFix returns a fix that is unsafe if the node boots today, and safe otherwise.
-func mend(bootsToday bool, does string, edits ...tree.Edit) *rule.Fix {
+func newFix(bootsToday bool, does string, edits ...tree.Edit) *rule.Fix {
 	return &rule.Fix{Does: does, Unsafe: bootsToday, Edits: edits}
 }
 

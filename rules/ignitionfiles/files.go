@@ -15,7 +15,7 @@ import (
 )
 
 func checkFiles(pass *rule.Pass, target *effective.Node) {
-	var commanded map[string]bool
+	var usedByCommands map[string]bool
 	for _, file := range target.Bootstrap.Files {
 		if file.Path == "" || file.Node.Get("$patch") != nil {
 			continue
@@ -35,10 +35,10 @@ func checkFiles(pass *rule.Pass, target *effective.Node) {
 			finding.Message = fmt.Sprintf("On Flatcar %s is in the read-only /usr, so Ignition fails and the node does not boot. "+
 				"Use /opt/bin for a program, or /etc.", args.Quote(file.Path))
 		case under(name, "/tmp", "/run", "/var/run"):
-			if commanded == nil {
-				commanded = pathsIn(target.Bootstrap)
+			if usedByCommands == nil {
+				usedByCommands = pathsIn(target.Bootstrap)
 			}
-			if !under(name, "/tmp") && commanded[name] { // flatcar-precommands reports and moves this file
+			if !under(name, "/tmp") && usedByCommands[name] { // flatcar-precommands reports and moves this file
 				continue
 			}
 			finding.Code = "hidden-folder"

@@ -35,7 +35,7 @@ var (
 )
 
 // commandScan reads preKubeadmCommands, and the scripts in files that they run.
-type survey struct {
+type commandScan struct {
 	reader shell.Reader
 	unread map[string]*tree.Node // the content of the files that no command has run yet, by path
 	seen   map[string]bool
@@ -47,7 +47,7 @@ type survey struct {
 }
 
 func handlingOf(bootstrap *locate.Bootstrap) handling {
-	s := &survey{unread: map[string]*tree.Node{}, seen: map[string]bool{}, copies: map[string]bool{}}
+	s := &commandScan{unread: map[string]*tree.Node{}, seen: map[string]bool{}, copies: map[string]bool{}}
 	for _, file := range bootstrap.Files {
 		if content := file.Node.Get("content"); content != nil && file.Node.Get("encoding").Text() == "" {
 			s.unread[file.Path] = content
@@ -71,7 +71,7 @@ func handlingOf(bootstrap *locate.Bootstrap) handling {
 }
 
 // readText searches a text that is not parsed as commands for signs that it edits the config.
-func (s *survey) readText(text string) {
+func (s *commandScan) readText(text string) {
 	switch {
 	case !strings.Contains(text, configName):
 	case jinjaNames.MatchString(text):
@@ -81,7 +81,7 @@ func (s *survey) readText(text string) {
 	}
 }
 
-func (s *survey) readScript(script string, at *tree.Node) {
+func (s *commandScan) readScript(script string, at *tree.Node) {
 	commands, err := s.reader.Read(script, true)
 	if limit := shell.LimitError(""); errors.As(err, &limit) {
 		at.Refuse(limit.Error())
@@ -90,17 +90,17 @@ func (s *survey) readScript(script string, at *tree.Node) {
 		s.result = max(s.result, edited)
 		s.readText(script)
 	}
-	gets := map[*shell.Command]bool{}
+	usesConfig := map[*shell.Command]bool{}
 	for _, c := range commands {
 		words := wordsOf(c)
-		if gets[c] = gets[c.Piped] || slices.ContainsFunc(words, s.holdsConfig); gets[c] {
+		if usesConfig[c] = usesConfig[c.Piped] || slices.ContainsFunc(words, s.refersToConfig); usesConfig[c] {
 			for _, word := range words {
 				s.copies[word.Text] = word.Expands || path.IsAbs(word.Text) && word.Text != "/dev/null"
 			}
 		}
-		s.named = s.named || gets[c]
+		s.named = s.named || usesConfig[c]
 		s.editsJinja = s.editsJinja || slices.Contains(editors, c.Program()) && slices.ContainsFunc(shell.Texts(c.Args()), jinjaNames.MatchString)
-		mayEdit := gets[c] && c.Script == nil && !slices.Contains(harmless, c.Program())
+		mayEdit := usesConfig[c] && c.Script == nil && !slices.Contains(harmless, c.Program())
 		if !s.follow(c.Runs()) || mayEdit {
 			s.result = max(s.result, edited)
 		}
@@ -108,7 +108,7 @@ func (s *survey) readScript(script string, at *tree.Node) {
 }
 
 // follow reads the script that a command runs. It returns false if it cannot read that script.
-func (s *survey) follow(run shell.Run) bool {
+func (s *commandScan) follow(run shell.Run) bool {
 	if run.File == nil {
 		return !run.Custom
 	}
@@ -124,7 +124,7 @@ func (s *survey) follow(run shell.Run) bool {
 }
 
 // refersToConfig reports whether a word names the config, is a glob that matches it, or names a copy of it.
-func (s *survey) holdsConfig(word *shell.Word) bool {
+func (s *commandScan) refersToConfig(word *shell.Word) bool {
 	matches, _ := path.Match(word.Text, configPath)
 	return matches || strings.Contains(word.Text, configName) || s.copies[word.Text]
 }

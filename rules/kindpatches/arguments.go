@@ -15,41 +15,41 @@ import (
 
 const useMap = " Use a merge patch without apiVersion, with the arguments as a map and each name once: that works for every version."
 
-func sitesOf(patch *locate.KindPatch) []*locate.ExtraArgs {
+func extraArgsOf(patch *locate.KindPatch) []*locate.ExtraArgs {
 	if list := patch.Node.Get("nodeRegistration", "kubeletExtraArgs"); list != nil && locate.KindAPIVersion(patch.Kind, "") == "" {
 		return []*locate.ExtraArgs{{List: args.Read(list, k8s.Kubelet)}} // locate makes no Config for a miscased kind
 	}
-	var sites []*locate.ExtraArgs
+	var lists []*locate.ExtraArgs
 	for _, config := range patch.Configs {
-		sites = append(sites, config.ExtraArgs...)
+		lists = append(lists, config.ExtraArgs...)
 	}
-	return sites
+	return lists
 }
 
 // checkShapes finds arguments written as a list where kind generates a map, or the reverse.
 func (c *checker) checkShapes(patch *locate.KindPatch) {
-	all := c.readers(patch)
-	applied := slices.DeleteFunc(slices.Clone(all), func(r reader) bool { return !patch.Matches(r.Version) })
+	all := c.targets(patch)
+	applied := slices.DeleteFunc(slices.Clone(all), func(r targetNode) bool { return !patch.Matches(r.Version) })
 	for _, operation := range patch.Operations {
 		c.checkPath(operation, applied)
 	}
-	for _, site := range sitesOf(patch) {
-		if site.FromPath() { // checkPath has checked it
+	for _, extraArgs := range extraArgsOf(patch) {
+		if extraArgs.FromPath() { // checkPath has checked it
 			continue
 		}
-		r, found := surest(applied, func(r reader) bool {
+		r, found := firstFailing(applied, func(r targetNode) bool {
 			if r.api == listAPI {
-				return site.Shape == args.Map && len(site.Args) > 0 && patch.APIVersion != "" && !patch.JSON
+				return extraArgs.Shape == args.Map && len(extraArgs.Args) > 0 && patch.APIVersion != "" && !patch.JSON
 			}
-			return site.Shape == args.Pairs
+			return extraArgs.Shape == args.Pairs
 		})
 		if !found {
 			continue
 		}
-		finding := rule.Finding{Code: "argument-shape", Severity: rule.ErrorIf(r.certain), At: site.Node}
-		finding.Message = fmt.Sprintf("%s, where %s is a map. This list replaces kind's own flags, and kubeadm refuses the file.", r.writes(), args.Quote(site.Node.Name()))
+		finding := rule.Finding{Code: "argument-shape", Severity: rule.ErrorIf(r.certain), At: extraArgs.Node}
+		finding.Message = fmt.Sprintf("%s, where %s is a map. This list replaces kind's own flags, and kubeadm refuses the file.", r.describe(), args.Quote(extraArgs.Node.Name()))
 		if r.api == listAPI {
-			finding.Message = fmt.Sprintf("%s, where %s is a list. It drops a map in a patch that has an apiVersion.", r.writes(), args.Quote(site.Node.Name()))
+			finding.Message = fmt.Sprintf("%s, where %s is a list. It drops a map in a patch that has an apiVersion.", r.describe(), args.Quote(extraArgs.Node.Name()))
 		}
 		if finding.Fix = c.reshape(patch, all, r.api); finding.Fix == nil {
 			finding.Message += useMap
@@ -64,12 +64,12 @@ func (c *checker) checkShapes(patch *locate.KindPatch) {
 
 // reshape returns a fix that converts a merge patch's arguments to the right shape, or nil. The patch keeps its
 // apiVersion if the same list has patches for other versions.
-func (c *checker) reshape(patch *locate.KindPatch, readers []reader, api string) *rule.Fix {
+func (c *checker) reshape(patch *locate.KindPatch, targets []targetNode, api string) *rule.Fix {
 	if patch.JSON {
 		return nil
 	}
 	if patch.APIVersion != "" && len(c.pins[patch.Kind]) == 1 {
-		if fix, _ := unpin(patch, readers); fix != nil {
+		if fix, _ := unpin(patch, targets); fix != nil {
 			return fix
 		}
 	}
@@ -80,25 +80,25 @@ func (c *checker) reshape(patch *locate.KindPatch, readers []reader, api string)
 		return nil
 	}
 	edits := quoteArguments(patch)
-	for _, site := range sitesOf(patch) {
-		if site.Shape != args.Map || len(site.Args) == 0 {
+	for _, extraArgs := range extraArgsOf(patch) {
+		if extraArgs.Shape != args.Map || len(extraArgs.Args) == 0 {
 			continue
 		}
-		if !site.Plain() {
+		if !extraArgs.Plain() {
 			return nil
 		}
-		edits = append(edits, site.ToPairs())
+		edits = append(edits, extraArgs.ToPairs())
 	}
 	return rule.Safe("write the patch's arguments as a list", edits...)
 }
 
 // checkPath finds a JSON6902 operation whose path treats an argument list as a map, or the reverse.
-func (c *checker) checkPath(operation locate.Operation, readers []reader) {
+func (c *checker) checkPath(operation locate.Operation, targets []targetNode) {
 	i := slices.IndexFunc(operation.Keys, effective.IsArguments)
 	if i < 0 || i == len(operation.Keys)-1 || operation.Node.Get("path").Placeholder() {
 		return
 	}
-	r, found := surest(readers, func(r reader) bool { return tree.IsIndex(operation.Keys[i+1]) != (r.api == listAPI) })
+	r, found := firstFailing(targets, func(r targetNode) bool { return tree.IsIndex(operation.Keys[i+1]) != (r.api == listAPI) })
 	if !found {
 		return
 	}
@@ -108,7 +108,7 @@ func (c *checker) checkPath(operation locate.Operation, readers []reader) {
 	}
 	c.Report(rule.Finding{
 		Code: "argument-shape", Severity: rule.ErrorIf(r.certain), At: operation.Node.Get("path"),
-		Message: fmt.Sprintf("%s, where %s is %s%s", r.writes(), args.Quote(operation.Keys[i]), problem, useMap),
+		Message: fmt.Sprintf("%s, where %s is %s%s", r.describe(), args.Quote(operation.Keys[i]), problem, useMap),
 	})
 }
 
@@ -116,16 +116,16 @@ func (c *checker) checkPath(operation locate.Operation, readers []reader) {
 // a list, and ok is false if a list cannot be converted.
 func toMaps(patch *locate.KindPatch) (edits []tree.Edit, reshaped, ok bool) {
 	edits = quoteArguments(patch)
-	for _, site := range sitesOf(patch) {
+	for _, extraArgs := range extraArgsOf(patch) {
 		switch {
-		case site.Shape != args.Pairs:
+		case extraArgs.Shape != args.Pairs:
 			continue
-		case !site.Plain() || site.Repeated() != nil:
+		case !extraArgs.Plain() || extraArgs.Repeated() != nil:
 			return nil, false, false
-		case len(site.Args) == 0:
-			edits = append(edits, site.Node.Remove())
+		case len(extraArgs.Args) == 0:
+			edits = append(edits, extraArgs.Node.Remove())
 		default:
-			edits = append(edits, site.ToMap())
+			edits = append(edits, extraArgs.ToMap())
 		}
 		reshaped = true
 	}
@@ -136,11 +136,11 @@ func toMaps(patch *locate.KindPatch) (edits []tree.Edit, reshaped, ok bool) {
 // refuse them once the patch applies.
 func quoteArguments(patch *locate.KindPatch) []tree.Edit {
 	var edits []tree.Edit
-	for _, site := range sitesOf(patch) {
-		for _, arg := range site.Args {
+	for _, extraArgs := range extraArgsOf(patch) {
+		for _, arg := range extraArgs.Args {
 			text := arg.Value
-			if truth, isWord := tree.BoolWord(text); isWord && site.Component.Flag(arg.Flag).Bool {
-				text = strconv.FormatBool(truth)
+			if boolValue, isWord := tree.BoolWord(text); isWord && extraArgs.Component.Flag(arg.Flag).Bool {
+				text = strconv.FormatBool(boolValue)
 			}
 			if kind := arg.ValueNode.Type(); !patch.JSON && (kind == tree.Number || kind == tree.Bool) {
 				edits = append(edits, arg.ValueNode.Set(text))
@@ -153,15 +153,15 @@ func quoteArguments(patch *locate.KindPatch) []tree.Edit {
 // checkEmptyArguments finds an argument key without a value, which is a deletion in a merge patch. For v1beta4, kind
 // ignores such a key (pkg/internal/patch/kubeadm_merge.go).
 func (c *checker) checkEmptyArguments(patch *locate.KindPatch) {
-	for _, site := range sitesOf(patch) {
-		if patch.JSON || !site.Node.Unset() {
+	for _, extraArgs := range extraArgsOf(patch) {
+		if patch.JSON || !extraArgs.Node.Unset() {
 			continue
 		}
-		if slices.ContainsFunc(c.readers(patch), func(r reader) bool { return r.api != listAPI && patch.Matches(r.Version) }) {
+		if slices.ContainsFunc(c.targets(patch), func(r targetNode) bool { return r.api != listAPI && patch.Matches(r.Version) }) {
 			c.Report(rule.Finding{
-				Code: "empty-arguments", Severity: rule.Warning, At: site.Node,
+				Code: "empty-arguments", Severity: rule.Warning, At: extraArgs.Node,
 				Message: fmt.Sprintf("An empty %s is null, so before Kubernetes 1.36 it deletes every flag that kind or an earlier patch gives %s. "+
-					"Remove the key, or indent its arguments under it.", args.Quote(site.Node.Name()), site.Component),
+					"Remove the key, or indent its arguments under it.", args.Quote(extraArgs.Node.Name()), extraArgs.Component),
 			})
 		}
 	}

@@ -13,11 +13,11 @@ import (
 
 // harmIfApplied describes how a patch that has no effect today would damage its nodes if it were applied. It returns a
 // clause for a message, or "" if the patch is harmless.
-func harm(patch *locate.KindPatch) string {
+func harmIfApplied(patch *locate.KindPatch) string {
 	deletes := !patch.JSON && slices.ContainsFunc(patch.NodeGroups(), mayWriteMaps)
-	for _, site := range sitesOf(patch) {
-		if deletes && site.Node.Unset() {
-			return "its empty " + args.Quote(site.Node.Name()) + " would delete kind's own flags"
+	for _, extraArgs := range extraArgsOf(patch) {
+		if deletes && extraArgs.Node.Unset() {
+			return "its empty " + args.Quote(extraArgs.Node.Name()) + " would delete kind's own flags"
 		}
 	}
 	labels := effective.Merge(patch).Get("nodeRegistration", "kubeletExtraArgs", effective.LabelsFlag)

@@ -32,7 +32,7 @@ func New(Options) kio.Filter {
 		CheckText: func(pass *rule.Pass) {
 			checkPatchesAsMaps(pass)
 			for _, cluster := range pass.KindClusters {
-				c := &checker{Pass: pass, files: effective.NewKindFiles(cluster), guesses: map[*locate.KindNode][]reader{}}
+				c := &checker{Pass: pass, files: effective.NewKindFiles(cluster), assumed: map[*locate.KindNode][]targetNode{}}
 				c.checkPatches(cluster.Patches)
 				for _, node := range cluster.Nodes {
 					c.checkPatches(node.Patches)
@@ -59,7 +59,7 @@ func checkPatchesAsMaps(pass *rule.Pass) {
 type checker struct {
 	*rule.Pass
 	files   *effective.KindFiles
-	guesses map[*locate.KindNode][]reader
+	assumed map[*locate.KindNode][]targetNode
 	pins    pins // for the list of patches that is being checked
 }
 

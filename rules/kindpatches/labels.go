@@ -44,9 +44,9 @@ func (c *checker) checkLabels(node *locate.KindNode) {
 	}
 	union := strings.Join(append(pairs, args.Elements(value)...), ",")
 	switch {
-	case slices.ContainsFunc(lost, refused) || !effective.Writable(union):
+	case slices.ContainsFunc(lost, mayBeRefused) || !effective.Writable(union):
 		finding.Message += " They were not added to the flag, since the kubelet may refuse one of them. Keep all of the node's labels in one place."
-	case !flag.Set() || registration.Overruled(effective.LabelsFlag):
+	case !flag.Set() || registration.Overridden(effective.LabelsFlag):
 		finding.Message += " Keep all of the node's labels in one place."
 	default:
 		finding.Fix = rule.Safe("give the node one flag with both", registration.SetFlags([]effective.Flag{{Name: effective.LabelsFlag, Value: union}}, nil)...)
@@ -73,7 +73,7 @@ func lostLabels(labels *tree.Node, value string) (lost []*tree.Node, known bool)
 }
 
 // mayBeRefused reports whether adding the label could stop a kubelet that starts today.
-func refused(label *tree.Node) bool {
+func mayBeRefused(label *tree.Node) bool {
 	return !label.Scalar() && !label.Unset() || !effective.ValidKey(label.Name()) || !label.Placeholder() && !effective.ValidValue(label.Text()) ||
 		!k8s.KubeletMayLabel(label.Name())
 }

@@ -16,20 +16,20 @@ var kinds = []string{
 	locate.KubeletConfiguration, locate.KubeProxyConfiguration,
 }
 
-func registers(kind string) bool {
+func hasNodeRegistration(kind string) bool {
 	return kind == locate.InitConfiguration || kind == locate.JoinConfiguration
 }
 
 // checkKind checks a patch whose kind is not one that kind generates.
 func (c *checker) checkKind(patch *locate.KindPatch) {
-	said := effective.Merge(patch)
+	merged := effective.Merge(patch)
 	at := patch.Header("kind")
 	i := slices.IndexFunc(kinds, func(kind string) bool { return strings.EqualFold(kind, patch.Kind) })
 	if i < 0 {
 		if !at.Scalar() {
 			at = patch.Node
 		}
-		if len(said.Keys()) > 0 && patch.Kind != locate.MasterConfiguration { // kind generated this for Kubernetes 1.11
+		if len(merged.Keys()) > 0 && patch.Kind != locate.MasterConfiguration { // kind generated this for Kubernetes 1.11
 			c.Report(rule.Finding{
 				Code: "unknown-kind", Severity: rule.Warning, At: at,
 				Message: "This patch's kind is missing, or none that kind writes, so kind drops it without a word. Use one of " + strings.Join(kinds, ", ") + ".",
@@ -37,14 +37,14 @@ func (c *checker) checkKind(patch *locate.KindPatch) {
 		}
 		return
 	}
-	meant := kinds[i]
-	if owner := patch.Owner; registers(meant) && owner != nil && (owner.First || owner.Joins) && onlyRegistration(patch) {
-		meant = effective.RegistrationKind(owner)
+	intended := kinds[i]
+	if owner := patch.Owner; hasNodeRegistration(intended) && owner != nil && (owner.First || owner.Joins) && onlyRegistration(patch) {
+		intended = effective.RegistrationKind(owner)
 	}
-	if !slices.ContainsFunc(patch.NodeGroups(), func(node *locate.KindNode) bool { return !c.files.Document(node, meant).Covers(said) }) {
+	if !slices.ContainsFunc(patch.NodeGroups(), func(node *locate.KindNode) bool { return !c.files.Document(node, intended).Covers(merged) }) {
 		return
 	}
-	c.reportKind(patch, meant, rule.Finding{
+	c.reportKind(patch, intended, rule.Finding{
 		Code: "miscased-kind", Severity: rule.Error, At: at,
 		Message: fmt.Sprintf("kind matches a patch's kind letter for letter, so it drops this %s without a word.", args.Quote(patch.Kind)),
 	})
@@ -56,9 +56,9 @@ func (c *checker) checkNode(patch *locate.KindPatch) {
 	if node == nil || patch.ReadBy(node) || patch.Kind == locate.KubeletConfiguration { // kind-taint-to-flag handles this kind
 		return
 	}
-	said, at := effective.Merge(patch), patch.Header("kind")
-	if !registers(patch.Kind) {
-		if first := c.files.First(); first != nil && patch.Matches(node.Version) && !c.files.Document(first, patch.Kind).Covers(said) {
+	merged, at := effective.Merge(patch), patch.Header("kind")
+	if !hasNodeRegistration(patch.Kind) {
+		if first := c.files.First(); first != nil && patch.Matches(node.Version) && !c.files.Document(first, patch.Kind).Covers(merged) {
 			c.Report(rule.Finding{
 				Code: "first-node-only", Severity: rule.Warning, At: at,
 				Message: fmt.Sprintf("Only the first control plane's %s is read, so this patch on a joining node has no effect. Move it to the cluster's patches.", patch.Kind),
@@ -67,7 +67,7 @@ func (c *checker) checkNode(patch *locate.KindPatch) {
 		return
 	}
 	right := effective.RegistrationKind(node)
-	if c.files.Document(node, right).Covers(said) || !patch.Matches(node.Version) && c.pins[right][patch.APIVersion] {
+	if c.files.Document(node, right).Covers(merged) || !patch.Matches(node.Version) && c.pins[right][patch.APIVersion] {
 		return
 	}
 	finding := rule.Finding{Code: "wrong-node", Severity: rule.Error, At: at,
@@ -80,7 +80,7 @@ func (c *checker) checkNode(patch *locate.KindPatch) {
 
 // reportKind reports a patch that should have another kind. It adds the fix, or the reason why there is none.
 func (c *checker) reportKind(patch *locate.KindPatch, kind string, finding rule.Finding) {
-	if why := c.whyNotAs(patch, kind); why != "" {
+	if why := c.retargetObstacle(patch, kind); why != "" {
 		finding.Message += fmt.Sprintf(" It was not changed to %s, since %s. Put what you mean in a patch of that kind, and remove this one.", kind, why)
 	} else {
 		finding.Fix = c.retarget(patch, kind)
@@ -105,29 +105,29 @@ func (c *checker) retarget(patch *locate.KindPatch, kind string) *rule.Fix {
 }
 
 // retargetObstacle returns why the patch's kind cannot simply be changed, as a clause for a message, or "" if it can.
-func (c *checker) whyNotAs(patch *locate.KindPatch, kind string) string {
+func (c *checker) retargetObstacle(patch *locate.KindPatch, kind string) string {
 	switch {
-	case !registers(kind):
+	case !hasNodeRegistration(kind):
 		return "that would change a cluster which may run well without it"
 	case !onlyRegistration(patch):
 		return "it does more than set nodeRegistration"
 	}
-	if why := harm(patch); why != "" {
+	if why := harmIfApplied(patch); why != "" {
 		return why
 	}
-	said := effective.Merge(patch)
-	taints, flag := taintsOf(said.Get("nodeRegistration"))
+	merged := effective.Merge(patch)
+	taints, flag := taintsOf(merged.Get("nodeRegistration"))
 	for _, node := range patch.NodeGroups() {
 		if node.First && kind == locate.JoinConfiguration || node.Joins && kind == locate.InitConfiguration {
 			continue
 		}
 		hasTaints, hasFlag := taintsOf(c.files.Document(node, kind).Get("nodeRegistration"))
 		switch {
-		case said.Get("nodeRegistration").Opaque():
+		case merged.Get("nodeRegistration").Opaque():
 			return "we cannot tell what it sets"
-		case node.Role != locate.Worker && said.Get("nodeRegistration", "taints") != nil:
+		case node.Role != locate.Worker && merged.Get("nodeRegistration", "taints") != nil:
 			return `its taints would replace the control-plane taint, to which the kubelet's "register-with-taints" adds`
-		case c.files.Beside(patch, node, kind).Contradicts(said):
+		case c.files.SameList(patch, node, kind).Contradicts(merged):
 			return "another patch of that kind gives one of its settings another value"
 		case node.Role == locate.Worker && (taints && hasFlag || flag && hasTaints):
 			return `the node would have both taints and the kubelet's "register-with-taints", of which only the flag counts`

@@ -44,16 +44,16 @@ func (c *checker) checkVersion(patch *locate.KindPatch) {
 	if patch.APIVersion == "" {
 		return
 	}
-	said, readers := effective.Merge(patch), c.readers(patch)
-	missed, found := surest(readers, func(r reader) bool {
+	merged, targets := effective.Merge(patch), c.targets(patch)
+	missed, found := firstFailing(targets, func(r targetNode) bool {
 		return !patch.Matches(r.Version) && !c.pins[patch.Kind][locate.KindAPIVersion(patch.Kind, r.api)] &&
-			!c.files.Document(r.KindNode, patch.Kind).Covers(said)
+			!c.files.Document(r.KindNode, patch.Kind).Covers(merged)
 	})
 	if !found {
 		return
 	}
 	written := locate.KindAPIVersion(patch.Kind, missed.api)
-	start := missed.writes()
+	start := missed.describe()
 	if !strings.HasPrefix(written, locate.Group+"/") { // this apiVersion does not depend on the Kubernetes version
 		start, missed.certain = "kind writes this document as "+written, true
 	}
@@ -66,11 +66,11 @@ func (c *checker) checkVersion(patch *locate.KindPatch) {
 		if finding.At = patch.Node.Get("version"); finding.At == nil {
 			finding.At = patch.Node.Get("group")
 		}
-		finding.Fix, advice = repin(patch, readers, written)
+		finding.Fix, advice = repin(patch, targets, written)
 	} else {
-		finding.Fix, advice = unpin(patch, readers)
+		finding.Fix, advice = unpin(patch, targets)
 	}
-	switch damage := harm(patch); {
+	switch damage := harmIfApplied(patch); {
 	case finding.Fix == nil:
 		finding.Message += " " + advice
 	case c.pins.superseded(patch):
@@ -81,7 +81,7 @@ func (c *checker) checkVersion(patch *locate.KindPatch) {
 		finding.Fix.Does += "; but " + damage
 	case !missed.certain:
 		finding.Fix.Unsafe = true
-	case c.files.Beside(patch, missed.KindNode, patch.Kind).Contradicts(said) && !patch.JSON:
+	case c.files.SameList(patch, missed.KindNode, patch.Kind).Contradicts(merged) && !patch.JSON:
 		finding.Fix.Unsafe = true
 		finding.Fix.Does += "; but another patch gives one of its settings another value, and the later one wins"
 	}
@@ -89,8 +89,8 @@ func (c *checker) checkVersion(patch *locate.KindPatch) {
 }
 
 // unpin returns a fix that removes a merge patch's apiVersion or, if there can be no fix, advice for the user.
-func unpin(patch *locate.KindPatch, readers []reader) (*rule.Fix, string) {
-	if field, api := foreignField(patch, readers); field != "" {
+func unpin(patch *locate.KindPatch, targets []targetNode) (*rule.Fix, string) {
+	if field, api := unsupportedField(patch, targets); field != "" {
 		return nil, fmt.Sprintf("%s has no field %q: write the patch for that version.", api, field)
 	}
 	edits, reshaped, ok := toMaps(patch)
@@ -130,11 +130,11 @@ var fieldVersions = []struct{ path, first, last string }{
 
 // unsupportedField returns a field of the patch that a target's API version lacks, and that version. Both are "" if
 // there is no such field.
-func foreignField(patch *locate.KindPatch, readers []reader) (path, api string) {
-	said := effective.Merge(patch)
+func unsupportedField(patch *locate.KindPatch, targets []targetNode) (path, api string) {
+	merged := effective.Merge(patch)
 	for _, field := range fieldVersions {
-		for _, r := range readers {
-			if value := said.Get(strings.Split(field.path, ".")...); value.Set() && !value.Opaque() && (r.api < field.first || r.api > field.last) {
+		for _, r := range targets {
+			if value := merged.Get(strings.Split(field.path, ".")...); value.Set() && !value.Opaque() && (r.api < field.first || r.api > field.last) {
 				return field.path, r.api
 			}
 		}
@@ -144,15 +144,15 @@ func foreignField(patch *locate.KindPatch, readers []reader) (path, api string) 
 
 // repin returns a fix that corrects a JSON6902 patch's group and version or, if there can be no fix, advice for the
 // user.
-func repin(patch *locate.KindPatch, readers []reader, written string) (*rule.Fix, string) {
+func repin(patch *locate.KindPatch, targets []targetNode, written string) (*rule.Fix, string) {
 	group, version, _ := strings.Cut(written, "/")
-	if slices.ContainsFunc(patch.Operations, entersArguments) {
+	if slices.ContainsFunc(patch.Operations, touchesArguments) {
 		return nil, "Its paths depend on the shape of argument lists: use a merge patch without apiVersion, with the arguments as a map."
 	}
-	if field, api := foreignField(patch, readers); field != "" {
+	if field, api := unsupportedField(patch, targets); field != "" {
 		return nil, fmt.Sprintf("%s has no field %q: write the patch for that version.", api, field)
 	}
-	if group == locate.Group && slices.ContainsFunc(readers, func(r reader) bool {
+	if group == locate.Group && slices.ContainsFunc(targets, func(r targetNode) bool {
 		return !r.certain || r.api == listAPI || r.api != version || r.OwnVersion.Known() && locate.KindAPI(r.OwnVersion) != version
 	}) {
 		return nil, "Remove its group and version: it then applies to every version."
@@ -169,10 +169,10 @@ func repin(patch *locate.KindPatch, readers []reader, written string) (*rule.Fix
 	return rule.Safe("aim it at "+written, edits...), ""
 }
 
-func entersArguments(operation locate.Operation) bool {
-	return slices.ContainsFunc(slices.Concat(operation.Keys, effective.Source(operation)), effective.IsArguments) || holdsArguments(operation.Value)
+func touchesArguments(operation locate.Operation) bool {
+	return slices.ContainsFunc(slices.Concat(operation.Keys, effective.Source(operation)), effective.IsArguments) || containsArguments(operation.Value)
 }
 
-func holdsArguments(node *tree.Node) bool {
-	return slices.ContainsFunc(node.Entries(), func(entry *tree.Node) bool { return effective.IsArguments(entry.Name()) || holdsArguments(entry) })
+func containsArguments(node *tree.Node) bool {
+	return slices.ContainsFunc(node.Entries(), func(entry *tree.Node) bool { return effective.IsArguments(entry.Name()) || containsArguments(entry) })
 }

@@ -73,8 +73,8 @@ func encodeScalar(encoding string, node *tree.Node) (string, bool) {
 		return "", false
 	case node.Placeholder():
 	case encoding == "bool":
-		truth, ok := tree.BoolWord(text)
-		return strconv.FormatBool(truth), ok
+		boolValue, ok := tree.BoolWord(text)
+		return strconv.FormatBool(boolValue), ok
 	case encoding == "int":
 		number, err := strconv.ParseInt(text, 0, 32)
 		if number == 0 {

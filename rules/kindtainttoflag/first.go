@@ -15,7 +15,7 @@ func checkFirst(pass *rule.Pass, files *effective.KindFiles, first *locate.KindN
 	if len(taints.Leaf().Items()) == 0 || taints.From.Owner == nil {
 		return
 	}
-	if !slices.ContainsFunc(first.Cluster.Nodes, func(node *locate.KindNode) bool { return node.Joins && getsUnasked(files, node, taints) }) {
+	if !slices.ContainsFunc(first.Cluster.Nodes, func(node *locate.KindNode) bool { return node.Joins && inheritsUnwantedTaints(files, node, taints) }) {
 		return
 	}
 	finding := rule.Finding{
@@ -35,7 +35,7 @@ func checkFirst(pass *rule.Pass, files *effective.KindFiles, first *locate.KindN
 	pass.Report(finding)
 }
 
-func getsUnasked(files *effective.KindFiles, node *locate.KindNode, taints *effective.Value) bool {
+func inheritsUnwantedTaints(files *effective.KindFiles, node *locate.KindNode, taints *effective.Value) bool {
 	asked := files.Document(node, locate.KubeletConfiguration).Get(taintsField)
 	return !hasOwnTaints(node, files.Registration(node)) && (!asked.Set() || !covers(k8s.LookupKubeletField(taintsField), taints, asked) || len(asked.Leaf().Items()) == 0)
 }

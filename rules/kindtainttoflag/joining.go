@@ -26,12 +26,12 @@ func checkJoining(pass *rule.Pass, files *effective.KindFiles, node *locate.Kind
 			moves = append(moves, p.plan(s))
 		}
 	}
-	holdTogether(moves)
+	propagateDependencies(moves)
 	var safe, risky []move
 	for _, m := range moves {
 		switch {
 		case m.code != "":
-			pass.Report(stays(m))
+			pass.Report(unmovedFinding(m))
 		case m.risk != "":
 			risky = append(risky, m)
 		default:
@@ -43,7 +43,7 @@ func checkJoining(pass *rule.Pass, files *effective.KindFiles, node *locate.Kind
 		if group == nil {
 			continue
 		}
-		finding := p.moving(group)
+		finding := p.moveFinding(group)
 		if pass.Report(finding); tree.ReadOnly(finding.Fix.Edits) == "" {
 			break
 		}
@@ -70,7 +70,7 @@ func hasOwnTaints(node *locate.KindNode, registration effective.Registration) bo
 	return registration.Flag(effective.TaintsFlag).Set() || node.Role == locate.Worker && len(registration.Get("taints").Leaf().Items()) > 0
 }
 
-func (p planner) moving(moves []move) rule.Finding {
+func (p planner) moveFinding(moves []move) rule.Finding {
 	var fields, names, risks []string
 	for _, m := range moves {
 		fields, names = append(fields, m.Path), append(names, m.Flag)
@@ -79,14 +79,14 @@ func (p planner) moving(moves []move) rule.Finding {
 		}
 	}
 	fix := &rule.Fix{Unsafe: risks != nil, Edits: p.edits(moves, p.registration)}
-	fix.Does = "set the kubelet's " + listed(names) + " in a JoinConfiguration patch instead"
+	fix.Does = "set the kubelet's " + quoteList(names) + " in a JoinConfiguration patch instead"
 	if slices.ContainsFunc(moves, p.adds) {
 		fix.Does += ", together with the values that the node has already"
 	}
 	if fix.Unsafe {
 		fix.Does += "; but " + strings.Join(risks, ", and ")
 	}
-	return rule.Finding{Code: "ignored-on-join", Severity: rule.Error, At: moves[0].at(), Message: fmt.Sprintf(ignored, listed(fields)), Fix: fix}
+	return rule.Finding{Code: "ignored-on-join", Severity: rule.Error, At: moves[0].at(), Message: fmt.Sprintf(ignored, quoteList(fields)), Fix: fix}
 }
 
 // adds reports whether the flag's value has more elements than the field's.
@@ -95,7 +95,7 @@ func (p planner) adds(m move) bool {
 	return len(split(m.KubeletField, m.text)) > len(own)
 }
 
-func stays(m move) rule.Finding {
+func unmovedFinding(m move) rule.Finding {
 	message := fmt.Sprintf(ignored, args.Quote(m.Path))
 	if m.code == noFlag.code {
 		message += " " + m.why + ": " + elsewhere + "."
@@ -106,7 +106,7 @@ func stays(m move) rule.Finding {
 	return rule.Finding{Code: m.code, Severity: rule.Error, At: m.at(), Message: message}
 }
 
-func listed(names []string) string {
+func quoteList(names []string) string {
 	last := len(names) - 1
 	if last == 0 {
 		return args.Quote(names[0])

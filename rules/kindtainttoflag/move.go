@@ -54,7 +54,7 @@ func (p planner) plan(s *setting) move {
 		m.obstacle = obstacle{"value-not-movable", "the flag can only turn it on"}
 	case s.Path != taintsField && tree.HasPlaceholder(m.text):
 		m.risk = "a placeholder may stand for a value that the flag takes otherwise, such as an empty one"
-	case p.node.Unread || p.node.Cluster.Unread || p.carries(s) && p.files.First() != nil && p.files.First().Unread:
+	case p.node.Unread || p.node.Cluster.Unread || p.replacesInheritedMap(s) && p.files.First() != nil && p.files.First().Unread:
 		m.risk = "a placeholder hides a patch, which may set the same"
 	}
 	return m
@@ -71,7 +71,7 @@ func (p planner) elements(s *setting) ([]string, obstacle) {
 		return nil, noFlag
 	case p.json.Get(s.keys...) != nil:
 		return nil, obstacle{"flag-conflict", "a JSON6902 patch of the node changes the field again"}
-	case p.registration.Overruled(s.Flag):
+	case p.registration.Overridden(s.Flag):
 		return nil, obstacle{"flag-conflict", "a JSON6902 patch of the node has the last word on that flag"}
 	case flag.Set() && !flag.Leaf().Scalar():
 		return nil, obstacle{"flag-conflict", "other patches leave it open whether the node has that flag already"}
@@ -83,7 +83,7 @@ func (p planner) elements(s *setting) ([]string, obstacle) {
 		return nil, obstacle{"value-not-movable", "the flag cannot delete a gate that the node inherits"}
 	case problem == malformed && s.Path == taintsField && !s.value.Leaf().Placeholder():
 		return nil, obstacle{"value-not-movable", "the flag takes only taints that have a valid key, value and effect, and nothing else"}
-	case problem == malformed, problem == zero && (!deletes || !p.carries(s)):
+	case problem == malformed, problem == zero && (!deletes || !p.replacesInheritedMap(s)):
 		return nil, problem
 	}
 	var present []string
@@ -97,7 +97,7 @@ func (p planner) elements(s *setting) ([]string, obstacle) {
 	if len(kept)+len(own) == 0 {
 		return nil, zero
 	}
-	return unite(s.KubeletField, present, kept, own)
+	return union(s.KubeletField, present, kept, own)
 }
 
 // lacks reports whether the kubelet of that version is known not to have the flag.
@@ -107,7 +107,7 @@ func lacks(version k8s.Version, name string) bool {
 }
 
 // replacesInheritedMap reports whether adding the flag would replace a map that the node inherits today.
-func (p planner) carries(s *setting) bool {
+func (p planner) replacesInheritedMap(s *setting) bool {
 	return (s.Convert == "merge first" || s.Encoding == "multimap") && !s.value.Replaces() && !p.registration.Flag(s.Flag).Set()
 }
 
@@ -116,7 +116,7 @@ func (p planner) kept(s *setting) ([]string, obstacle) {
 	source := p.files.Inherited().Get(s.keys...)
 	if s.Path == taintsField {
 		source = p.registeredTaints()
-	} else if !p.carries(s) {
+	} else if !p.replacesInheritedMap(s) {
 		source = nil
 	}
 	elements, problem := encode(s.KubeletField, source)
@@ -165,7 +165,7 @@ var needs = map[string][]string{
 
 // propagateDependencies prevents a field from being moved without a field that it needs. That could stop a kubelet that
 // starts today.
-func holdTogether(moves []move) {
+func propagateDependencies(moves []move) {
 	byPath := make(map[string]*move, len(moves))
 	for i := range moves {
 		byPath[moves[i].Path] = &moves[i]

@@ -43,9 +43,9 @@ func readSettings(patches []*locate.KindPatch) *settings {
 		all.read(patch, patch.Node, nil)
 	}
 	all.json = effective.Merge(json...)
-	said := effective.Merge(all.merges...)
+	merged := effective.Merge(all.merges...)
 	for _, s := range all.list {
-		s.value = said.Get(s.keys...)
+		s.value = merged.Get(s.keys...)
 	}
 	return all
 }
@@ -85,11 +85,11 @@ func (all *settings) edits(moves []move, registration effective.Registration) []
 		}
 		moved[m.setting], wanted = true, append(wanted, effective.Flag{Name: m.Flag, Value: m.text})
 	}
-	var spare *locate.KindPatch
+	var emptied *locate.KindPatch
 	for _, patch := range slices.Backward(all.merges) {
 		if inside := all.inside[patch]; inside != nil && !slices.ContainsFunc(inside, func(s *setting) bool { return !moved[s] }) {
-			spare = patch
+			emptied = patch
 		}
 	}
-	return append(edits, registration.SetFlags(wanted, spare)...)
+	return append(edits, registration.SetFlags(wanted, emptied)...)
 }

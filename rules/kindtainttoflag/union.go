@@ -48,8 +48,8 @@ func identify(field k8s.KubeletField, element string) (subject, meaning string) 
 			return "", duration.String()
 		}
 	case "bool":
-		if truth, err := strconv.ParseBool(element); err == nil {
-			return "", strconv.FormatBool(truth)
+		if boolValue, err := strconv.ParseBool(element); err == nil {
+			return "", strconv.FormatBool(boolValue)
 		}
 	}
 	return "", element
@@ -80,8 +80,8 @@ func covers(field k8s.KubeletField, have, want *effective.Value) bool {
 }
 
 // union returns the elements of all sources. Each subject occurs once, at the position of its first occurrence.
-func unite(field k8s.KubeletField, sources ...[]string) ([]string, obstacle) {
-	var united []string
+func union(field k8s.KubeletField, sources ...[]string) ([]string, obstacle) {
+	var result []string
 	meanings, seen := map[string]string{}, map[string]bool{}
 	sources = slices.DeleteFunc(sources, func(source []string) bool { return len(source) == 0 })
 	for _, element := range slices.Concat(sources...) {
@@ -95,15 +95,15 @@ func unite(field k8s.KubeletField, sources ...[]string) ([]string, obstacle) {
 		case len(sources) > 1 && tree.HasPlaceholder(subject), known && tree.HasPlaceholder(earlier+meaning):
 			return nil, obstacle{"flag-conflict", "a placeholder hides whether it agrees with what the node has already"}
 		case !known:
-			meanings[subject], united = meaning, append(united, element)
+			meanings[subject], result = meaning, append(result, element)
 		case earlier != meaning && subject == "":
 			return nil, obstacle{"flag-conflict", "the node has that flag already, with another value"}
 		case earlier != meaning:
 			return nil, obstacle{"flag-conflict", "the node would get two values for " + args.Quote(subject)}
 		}
 	}
-	if field.Path == "enforceNodeAllocatable" && len(united) > 1 && seen["none"] {
+	if field.Path == "enforceNodeAllocatable" && len(result) > 1 && seen["none"] {
 		return nil, obstacle{"flag-conflict", `the node would get "none" together with other values`}
 	}
-	return united, obstacle{}
+	return result, obstacle{}
 }

@@ -21,25 +21,25 @@ var lists = []struct {
 	flag      string
 	elements  []element
 	// accepted reports whether the user has kept an element, or has clearly left it out on purpose.
-	settled func(node *effective.Node, given []string, name string) bool
+	accepted func(node *effective.Node, given []string, name string) bool
 }{
 	{k8s.APIServer, "enable-admission-plugins", []element{
 		{"NodeRestriction", "a kubelet can change other nodes and their pods"},
-	}, pluginSettled},
+	}, pluginAccepted},
 	{k8s.APIServer, "authorization-mode", []element{
 		{"Node", "kubelets lose their permissions"}, {"RBAC", "the roles that kubeadm creates grant nothing"},
-	}, modeSettled},
+	}, modeAccepted},
 	{k8s.ControllerManager, "controllers", []element{
 		{"*", "none of the usual controllers runs"}, {"bootstrapsigner", "nodes cannot join by token"}, {"tokencleaner", "expired tokens stay"},
-	}, controllerSettled},
+	}, controllerAccepted},
 }
 
-func pluginSettled(node *effective.Node, given []string, name string) bool {
+func pluginAccepted(node *effective.Node, given []string, name string) bool {
 	disabled, literal := elementsOf(node.Flag(k8s.APIServer, "disable-admission-plugins"))
 	return slices.Contains(given, name) || slices.Contains(disabled, name) || !literal
 }
 
-func modeSettled(node *effective.Node, given []string, name string) bool {
+func modeAccepted(node *effective.Node, given []string, name string) bool {
 	return slices.Contains(given, name) || slices.Contains(given, "AlwaysAllow") || node.Flag(k8s.APIServer, "authorization-config").Args != nil
 }
 
@@ -49,7 +49,7 @@ var shortNames = map[string]string{
 	"tokencleaner": "tokencleaner", "token-cleaner-controller": "tokencleaner",
 }
 
-func controllerSettled(_ *effective.Node, given []string, name string) bool {
+func controllerAccepted(_ *effective.Node, given []string, name string) bool {
 	return slices.ContainsFunc(given, func(controller string) bool {
 		if name == "*" { // a user who lists the controllers to run does not want the others
 			return !strings.HasPrefix(controller, "-") && shortNames[controller] == ""
@@ -81,7 +81,7 @@ func checkDefaults(pass *rule.Pass, node *effective.Node) {
 		}
 		var lost, losses []string
 		for _, e := range list.elements {
-			if !list.settled(node, elements, e.name) {
+			if !list.accepted(node, elements, e.name) {
 				lost, losses = append(lost, e.name), append(losses, fmt.Sprintf("Without %q, %s.", e.name, e.loss))
 			}
 		}

@@ -50,7 +50,7 @@ func check(pass *rule.Pass, node *effective.Node) {
 		for _, part := range arg.Parts() {
 			key, _, _ := strings.Cut(part.Text, "=")
 			if key = strings.Trim(key, ` "'`); !k8s.KubeletMayLabel(key) {
-				pass.Report(refusal(key, node, certain, part.Node, part.Offset))
+				pass.Report(restrictedLabel(key, node, certain, part.Node, part.Offset))
 			}
 		}
 	}
@@ -59,7 +59,7 @@ func check(pass *rule.Pass, node *effective.Node) {
 		if entry.Key().Placeholder() || k8s.KubeletMayLabel(key) {
 			continue
 		}
-		finding := refusal(key, node, true, entry.Key(), 0)
+		finding := restrictedLabel(key, node, true, entry.Key(), 0)
 		// kind passes a node's labels in the same flag. A patch of the flag replaces them, so the node may work today.
 		if written := node.Startup().Get("nodeRegistration", "kubeletExtraArgs", effective.LabelsFlag); written != nil && written.Node != nil {
 			finding.Severity = rule.Warning
@@ -70,7 +70,7 @@ func check(pass *rule.Pass, node *effective.Node) {
 	}
 }
 
-func refusal(key string, node *effective.Node, certain bool, at *tree.Node, offset int) rule.Finding {
+func restrictedLabel(key string, node *effective.Node, certain bool, at *tree.Node, offset int) rule.Finding {
 	subject := "A kubelet"
 	if !certain {
 		subject = fmt.Sprintf("From 1.%d, a kubelet", refusedFrom)

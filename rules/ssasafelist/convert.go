@@ -44,12 +44,12 @@ func checkVersion(pass *rule.Pass, config *locate.Config, to string) {
 		return
 	}
 	finding.Fix = rule.Safe("convert it", object.Rewrite(func(node *yaml.Node) { convert.Apply(node, to, options) }))
-	for _, site := range config.ExtraArgs {
-		if site.Shape == args.Pairs && !site.Sorted() {
+	for _, extraArgs := range config.ExtraArgs {
+		if extraArgs.Shape == args.Pairs && !extraArgs.Sorted() {
 			finding.Fix.Also = append(finding.Fix.Also, rule.Finding{
-				Code: "conversion-sorts", Severity: rule.Warning, At: site.Node,
+				Code: "conversion-sorts", Severity: rule.Warning, At: extraArgs.Node,
 				Message: fmt.Sprintf("%s is not sorted by name, and the server sorts what it gets as v1beta1. If it stores this list in this order "+
-					"today, that is a change, and machines may be replaced.", args.Quote(site.Node.Name())),
+					"today, that is a change, and machines may be replaced.", args.Quote(extraArgs.Node.Name())),
 			})
 		}
 	}

@@ -58,12 +58,12 @@ func check(pass *rule.Pass, options Options) {
 		if config.Source == locate.Pod {
 			continue
 		}
-		sound := true
-		for _, site := range config.ExtraArgs {
-			for _, finding := range append(checkValues(site, pass.Rewritten), checkList(site, options)...) {
+		convertible := true
+		for _, extraArgs := range config.ExtraArgs {
+			for _, finding := range append(checkValues(extraArgs, pass.Rewritten), checkList(extraArgs, options)...) {
 				pass.Report(finding)
 				// Convert only after the safe fixes are made. The converter itself deals with the remaining problems.
-				sound = sound && (finding.Fix == nil || finding.Fix.Unsafe)
+				convertible = convertible && (finding.Fix == nil || finding.Fix.Unsafe)
 			}
 		}
 		if config.Source != locate.ClusterAPI {
@@ -71,7 +71,7 @@ func check(pass *rule.Pass, options Options) {
 		}
 		checkForce(pass, config)
 		checkTexts(pass, config)
-		if sound && options.ConvertTo != "" {
+		if convertible && options.ConvertTo != "" {
 			checkVersion(pass, config, options.ConvertTo)
 		}
 	}
@@ -83,8 +83,8 @@ func checkForce(pass *rule.Pass, config *locate.Config) {
 		return
 	}
 	const advice = " Remove it; for a refused argument, use this rule's convertTo or admissionPolicy option, or kubeadmend adopt."
-	for _, holder := range []string{"annotations", "labels"} {
-		if force := config.Object.Get("metadata", holder, "kustomize.toolkit.fluxcd.io/force"); strings.EqualFold(force.Text(), "enabled") {
+	for _, section := range []string{"annotations", "labels"} {
+		if force := config.Object.Get("metadata", section, "kustomize.toolkit.fluxcd.io/force"); strings.EqualFold(force.Text(), "enabled") {
 			pass.Report(rule.Finding{
 				Code: "forced-apply", Severity: rule.Warning, At: force,
 				Message: "With force enabled, Flux can delete the control plane: it deletes and recreates the object on any Invalid error." + advice,

@@ -16,10 +16,10 @@ import (
 )
 
 // checkValues checks each argument's name and value.
-func checkValues(site *locate.ExtraArgs, rewritten bool) []rule.Finding {
+func checkValues(extraArgs *locate.ExtraArgs, rewritten bool) []rule.Finding {
 	var findings []rule.Finding
-	for _, arg := range site.Args {
-		if finding := checkValue(site, arg, rewritten); finding.Code != "" && (!arg.Opaque || lacksValue(arg)) {
+	for _, arg := range extraArgs.Args {
+		if finding := checkValue(extraArgs, arg, rewritten); finding.Code != "" && (!arg.Opaque || lacksValue(arg)) {
 			finding.Severity = cmp.Or(finding.Severity, rule.Error)
 			findings = append(findings, finding)
 		}
@@ -30,70 +30,70 @@ func checkValues(site *locate.ExtraArgs, rewritten bool) []rule.Finding {
 // lacksValue reports whether an item has no "value" key, for example because the key is misspelled.
 func lacksValue(arg *args.Arg) bool { return arg.ValueNode == nil && arg.Node.Get("$patch") == nil }
 
-func checkValue(site *locate.ExtraArgs, arg *args.Arg, rewritten bool) rule.Finding {
+func checkValue(extraArgs *locate.ExtraArgs, arg *args.Arg, rewritten bool) rule.Finding {
 	value := arg.ValueNode
 	subject := "The value of " + args.Quote(arg.Name)
-	truth, isBoolWord := tree.BoolWord(arg.Value)
+	boolValue, isBoolWord := tree.BoolWord(arg.Value)
 	_, parseErr := strconv.ParseBool(arg.Value)
-	takesBool := site.Component.Flag(arg.Flag).Bool
+	takesBool := extraArgs.Component.Flag(arg.Flag).Bool
 	switch {
-	case value.Unset() && site.Config.Patch:
-	case value.Unset() && site.Config.Bootstrap == nil && !arg.Opaque:
-		return emptyValue(site, arg, subject)
+	case value.Unset() && extraArgs.Config.Patch:
+	case value.Unset() && extraArgs.Config.Bootstrap == nil && !arg.Opaque:
+		return emptyValue(extraArgs, arg, subject)
 	case value.Unset():
-		return rule.Finding{Code: "null-value", At: arg.Node, Message: subject + " is null or missing, which is " + fateOfNull(site) +
+		return rule.Finding{Code: "null-value", At: arg.Node, Message: subject + " is null or missing, which is " + effectOfNull(extraArgs) +
 			`. Give it a value, such as "true" or "", or remove the argument.`}
 	case value.Type() == tree.Number:
 		// kustomize does not rewrite the numbers in YAML that is embedded in a string.
-		return checkNumber(site, arg, rewritten && value.Document().Parent() == nil)
+		return checkNumber(extraArgs, arg, rewritten && value.Document().Parent() == nil)
 	case value.Type() == tree.Bool:
 		text := arg.Value // if the flag is not a boolean, keep "off" or "n" as written
 		if takesBool || parseErr == nil {
-			text = strconv.FormatBool(truth)
+			text = strconv.FormatBool(boolValue)
 		}
 		return rule.Finding{
 			Code: "unquoted-boolean", At: value, Fix: rule.Safe("write "+strconv.Quote(text), value.Set(text)),
-			Message: fmt.Sprintf("%s is a boolean, and %s takes only a string.", subject, apiName(site.Config)),
+			Message: fmt.Sprintf("%s is a boolean, and %s takes only a string.", subject, apiName(extraArgs.Config)),
 		}
 	case isBoolWord && takesBool && parseErr != nil:
 		return rule.Finding{
-			Code: "boolean-word", At: value, Fix: rule.Safe(fmt.Sprintf(`write "%t"`, truth), value.Set(strconv.FormatBool(truth))),
-			Message: fmt.Sprintf("%s is %q, which %s does not take for a boolean: it exits.", subject, arg.Value, site.Component),
+			Code: "boolean-word", At: value, Fix: rule.Safe(fmt.Sprintf(`write "%t"`, boolValue), value.Set(strconv.FormatBool(boolValue))),
+			Message: fmt.Sprintf("%s is %q, which %s does not take for a boolean: it exits.", subject, arg.Value, extraArgs.Component),
 		}
-	case site.Unique():
+	case extraArgs.Unique():
 		return checkLengths(arg)
 	}
 	return rule.Finding{}
 }
 
 // emptyValue checks an argument without a value, which kubeadm accepts and passes on as --name=.
-func emptyValue(site *locate.ExtraArgs, arg *args.Arg, subject string) rule.Finding {
+func emptyValue(extraArgs *locate.ExtraArgs, arg *args.Arg, subject string) rule.Finding {
 	finding := rule.Finding{
 		Code: "null-value", Severity: rule.Warning, At: arg.Node,
 		Message: subject + ` is null or missing, which kubeadm passes on as an empty value. If you mean that, write "".`,
 	}
-	if site.Component.Flag(arg.Flag).Bool || syntax.RefusesEmpty(site.Component, arg.Flag) {
+	if extraArgs.Component.Flag(arg.Flag).Bool || syntax.RefusesEmpty(extraArgs.Component, arg.Flag) {
 		finding.Severity = rule.Error
 		finding.Message = fmt.Sprintf("%s is null or missing, which kubeadm passes on as an empty value, and %s exits on that. Give it a value.",
-			subject, site.Component)
+			subject, extraArgs.Component)
 	}
 	return finding
 }
 
-func fateOfNull(site *locate.ExtraArgs) string {
+func effectOfNull(extraArgs *locate.ExtraArgs) string {
 	switch {
-	case site.Unique():
+	case extraArgs.Unique():
 		return "refused by Cluster API v1beta2"
-	case site.Config.Bootstrap != nil:
+	case extraArgs.Config.Bootstrap != nil:
 		return "dropped or refused by the API server"
 	}
 	return "passed on as an empty value"
 }
 
-func checkNumber(site *locate.ExtraArgs, arg *args.Arg, rewritten bool) rule.Finding {
+func checkNumber(extraArgs *locate.ExtraArgs, arg *args.Arg, rewritten bool) rule.Finding {
 	finding := rule.Finding{
 		Code: "unquoted-number", At: arg.ValueNode,
-		Message: fmt.Sprintf("The value of %s is a number, and %s takes only a string.", args.Quote(arg.Name), apiName(site.Config)),
+		Message: fmt.Sprintf("The value of %s is a number, and %s takes only a string.", args.Quote(arg.Name), apiName(extraArgs.Config)),
 		Fix:     rule.Safe("write "+args.Show(arg.Flag, arg.Value), arg.ValueNode.Set(arg.Value)),
 	}
 	switch {

@@ -72,7 +72,7 @@ func (a *adoption) needed() bool { return len(a.claims) > 0 }
 
 // isManagersApply reports whether an entry records the manager's server-side apply. Other writes under the same name
 // have a separate entry, which the API server treats as a different owner.
-func (a *adoption) isOurs(e entry) bool {
+func (a *adoption) isManagersApply(e entry) bool {
 	return e.Manager == a.manager && e.Operation == "Apply" && e.Subresource == ""
 }
 
@@ -86,7 +86,7 @@ func (a *adoption) findClaims() {
 		}
 		for _, arg := range l.arguments {
 			all := slices.Concat(owners[arg.listKey()], owners[arg.mapKey()])
-			others := slices.DeleteFunc(slices.Clone(all), a.isOurs)
+			others := slices.DeleteFunc(slices.Clone(all), a.isManagersApply)
 			if len(all) == 0 || len(others) > 0 {
 				a.claims = append(a.claims, claim{list: l.path, name: arg.Name, owners: others})
 			}
@@ -121,7 +121,7 @@ func (a *adoption) newEntries() []entry {
 	var entries []entry
 	for _, e := range a.entries {
 		owned := len(e.Fields) > 0
-		if !a.isOurs(e) {
+		if !a.isManagersApply(e) {
 			for _, l := range a.lists {
 				e.Fields = e.Fields.withoutItems(a.path(l.path))
 			}
@@ -130,14 +130,14 @@ func (a *adoption) newEntries() []entry {
 			entries = append(entries, e)
 		}
 	}
-	i := slices.IndexFunc(entries, a.isOurs)
+	i := slices.IndexFunc(entries, a.isManagersApply)
 	if i < 0 {
 		group, _, _ := strings.Cut(a.apiVersion, "/")
 		entries = slices.Insert(entries, 0, entry{Manager: a.manager, Operation: "Apply", APIVersion: group + "/v1beta2", FieldsType: "FieldsV1"})
 		i = 0
 	}
 	for _, l := range a.lists {
-		entries[i].Fields = entries[i].Fields.with(a.path(l.path), itemsOf(l.arguments, entries[i].holdsLists()))
+		entries[i].Fields = entries[i].Fields.with(a.path(l.path), itemsOf(l.arguments, entries[i].usesLists()))
 	}
 	return entries
 }

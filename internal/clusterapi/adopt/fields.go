@@ -18,7 +18,7 @@ type entry struct {
 }
 
 // usesLists reports whether arguments are lists in the entry's API version. In older versions they are maps.
-func (e entry) holdsLists() bool {
+func (e entry) usesLists() bool {
 	return strings.HasSuffix(e.APIVersion, "/v1beta2")
 }
 

@@ -12,8 +12,8 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 )
 
-// The policy fails open, since a request that it cannot mend fares no worse
-// than without it. It matches v1beta2 alone: a v1beta1 map cannot hold a pair.
+// The policy fails open, because a request that it cannot repair is no worse off than without the policy.
+// It matches only v1beta2, because a v1beta1 map cannot contain a name twice.
 //
 //go:embed policy.yaml.tmpl
 var source string

@@ -12,42 +12,42 @@ const listAPI = "v1beta4"
 
 // targetNode is a node that a patch is meant for, with the kubeadm API version that kind generates for it. If the
 // node's Kubernetes version is unknown, api is one of the possibilities and certain is false.
-type reader struct {
+type targetNode struct {
 	*locate.KindNode
 	api     string
 	certain bool
 }
 
 // targets returns the nodes on which kubeadm reads documents of the patch's kind.
-func (c *checker) readers(patch *locate.KindPatch) []reader {
-	var readers []reader
+func (c *checker) targets(patch *locate.KindPatch) []targetNode {
+	var targets []targetNode
 	for _, node := range patch.NodeGroups() {
 		if patch.ReadBy(node) {
-			readers = append(readers, c.versionsOf(node)...)
+			targets = append(targets, c.versionsOf(node)...)
 		}
 	}
-	return readers
+	return targets
 }
 
-func (c *checker) versionsOf(node *locate.KindNode) []reader {
+func (c *checker) versionsOf(node *locate.KindNode) []targetNode {
 	switch api := locate.KindAPI(node.Version); {
 	case api != "":
-		return []reader{{node, api, true}}
+		return []targetNode{{node, api, true}}
 	case node.Version.Known(), strings.HasPrefix(node.Cluster.Node.Get("apiVersion").Text(), "kind.sigs.k8s.io/"): // too old to check
 		return nil
 	}
-	if c.guesses[node] == nil {
+	if c.assumed[node] == nil {
 		for _, minor := range []int{35, 36} {
 			guess := *node
 			guess.Version = k8s.Version{Minor: minor}
-			c.guesses[node] = append(c.guesses[node], reader{&guess, locate.KindAPI(guess.Version), false})
+			c.assumed[node] = append(c.assumed[node], targetNode{&guess, locate.KindAPI(guess.Version), false})
 		}
 	}
-	return c.guesses[node]
+	return c.assumed[node]
 }
 
 // describe returns the start of a sentence that says which API version kind generates for the node.
-func (r reader) writes() string {
+func (r targetNode) describe() string {
 	switch {
 	case !r.certain && r.api == listAPI:
 		return "No image gives the Kubernetes version. From 1.36, assuming kind 0.32 or later, kind writes kubeadm's " + r.api
@@ -60,9 +60,9 @@ func (r reader) writes() string {
 }
 
 // firstFailing returns the first node for which fails is true. It prefers a node whose API version is certain.
-func surest(readers []reader, faulty func(reader) bool) (found reader, ok bool) {
-	for _, r := range readers {
-		if (!ok || r.certain && !found.certain) && faulty(r) {
+func firstFailing(targets []targetNode, fails func(targetNode) bool) (found targetNode, ok bool) {
+	for _, r := range targets {
+		if (!ok || r.certain && !found.certain) && fails(r) {
 			found, ok = r, true
 		}
 	}

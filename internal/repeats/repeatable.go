@@ -13,15 +13,15 @@ import (
 )
 
 // checkRepeatable checks a flag that is meant to be repeated. Its distinct values are never dropped or joined.
-func (r repeat) meant() (rule.Finding, bool) {
-	if copies := r.copies(); copies != nil {
+func (r repeat) checkRepeatable() (rule.Finding, bool) {
+	if duplicates := r.duplicates(); duplicates != nil {
 		var edits []tree.Edit
-		for _, arg := range copies {
+		for _, arg := range duplicates {
 			edits = append(edits, arg.Remove()...)
 		}
 		finding := r.finding("exact-copy", "one value among them more than once", rule.Safe("drop the copies", edits...))
-		finding.At, finding.Offset = copies[0].Node, copies[0].Offset
-		if r.flag.Name == "service-account-issuer" && r.arrives() {
+		finding.At, finding.Offset = duplicates[0].Node, duplicates[0].Offset
+		if r.flag.Name == "service-account-issuer" && r.allReachComponent() {
 			finding.Severity, finding.Message = rule.Error, finding.Message+" The API server exits on a duplicate issuer."
 		}
 		return finding, true
@@ -34,23 +34,23 @@ func (r repeat) meant() (rule.Finding, bool) {
 		finding := r.finding("conflicting-values", "and exits on two versions for one component. Keep the one that you mean", nil)
 		finding.Severity = rule.Error
 		return finding, true
-	case r.site.HoldsRepeats() && r.reordered():
+	case r.extraArgs.PassesRepeats() && r.reordered():
 		return r.finding("repeat-reordered", fmt.Sprintf("and kubeadm %s sorts repeats by value, so %s would come first%s. "+
 			"kubeadm keeps your order from 1.32.12, 1.33.8, 1.34.4 and 1.35.1",
-			r.site.Config.Version, r.show(slices.MinFunc(r.group, asSorted)), r.meaningOfFirst()), nil), true
+			r.extraArgs.Config.Version, r.show(slices.MinFunc(r.group, kubeadmOrder)), r.meaningOfFirst()), nil), true
 	}
-	if r.arrives() {
+	if r.allReachComponent() {
 		return rule.Finding{}, false
 	}
-	finding := r.finding("repeat-not-possible", "each of which is needed, but "+r.whyNot(), nil)
+	finding := r.finding("repeat-not-possible", "each of which is needed, but "+r.whyImpossible(), nil)
 	finding.Severity = rule.Error
-	finding.Message += " Nothing was dropped. " + r.wayThatWorks()
+	finding.Message += " Nothing was dropped. " + r.workaround()
 	return finding, true
 }
 
 // duplicates returns the occurrences that have no effect, because they repeat an earlier value.
-func (r repeat) copies() []*args.Arg {
-	var copies []*args.Arg
+func (r repeat) duplicates() []*args.Arg {
+	var duplicates []*args.Arg
 	current := map[string]string{}
 	for _, arg := range r.group {
 		key := arg.Value
@@ -58,11 +58,11 @@ func (r repeat) copies() []*args.Arg {
 			key, _, _ = strings.Cut(key, "=")
 		}
 		if value, seen := current[key]; seen && value == arg.Value {
-			copies = append(copies, arg)
+			duplicates = append(duplicates, arg)
 		}
 		current[key] = arg.Value
 	}
-	return copies
+	return duplicates
 }
 
 // emulated returns the component whose version an emulated-version value sets.
@@ -74,7 +74,7 @@ func emulated(arg *args.Arg) string {
 }
 
 func (r repeat) reordered() bool {
-	return r.site.Shape == args.Pairs && r.site.Config.Version.SortsArguments() && r.literal() && !slices.IsSortedFunc(r.group, asSorted)
+	return r.extraArgs.Shape == args.Pairs && r.extraArgs.Config.Version.SortsArguments() && r.literal() && !slices.IsSortedFunc(r.group, kubeadmOrder)
 }
 
 func (r repeat) meaningOfFirst() string {
@@ -84,22 +84,22 @@ func (r repeat) meaningOfFirst() string {
 	return ""
 }
 
-func (r repeat) whyNot() string {
+func (r repeat) whyImpossible() string {
 	switch {
-	case r.site.Unique():
+	case r.extraArgs.Unique():
 		return "this list holds a name only once"
-	case r.site.Config.Source == locate.Kind:
+	case r.extraArgs.Config.Source == locate.Kind:
 		return "kind merges arguments by name and keeps only the last"
 	}
 	return "a map holds a name only once and keeps only the last"
 }
 
-func (r repeat) wayThatWorks() string {
+func (r repeat) workaround() string {
 	target, alternative := "static pod", ""
-	if r.site.Component == k8s.Kubelet {
+	if r.extraArgs.Component == k8s.Kubelet {
 		target = locate.KubeletConfiguration
 	}
-	if r.site.Config.Source == locate.KubeadmFile {
+	if r.extraArgs.Config.Source == locate.KubeadmFile {
 		alternative = ", or use kubeadm's v1beta4 list"
 	}
 	return fmt.Sprintf("Add the further values with a kubeadm patch of the %s (patches.directory)%s.", target, alternative)

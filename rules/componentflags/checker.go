@@ -11,19 +11,19 @@ import (
 )
 
 // checker checks flag and gate names against one Kubernetes version. This file contains the code common to both.
-type judge struct {
+type checker struct {
 	pass    *rule.Pass
 	node    *effective.Node
 	Version k8s.Version
-	reader  string // the program that gets the names, as shown in messages
+	program string // the program that gets the names, as shown in messages
 }
 
 // subject returns the program's name and version, for a message.
-func (j judge) subject() string { return fmt.Sprintf("%s 1.%d", j.reader, j.Version.Minor) }
+func (c checker) subject() string { return fmt.Sprintf("%s 1.%d", c.program, c.Version.Minor) }
 
 // sourceNote returns a sentence saying that a fact comes from the source code of a release that was never run. It
 // returns "" for a release that was measured.
-func evidence(minor int) string {
+func sourceNote(minor int) string {
 	if minor <= k8s.LastMeasured {
 		return ""
 	}
@@ -31,19 +31,19 @@ func evidence(minor int) string {
 }
 
 // removed returns the message for a removed name. noun is "flag" or "feature gate".
-func (j judge) removed(noun, name string, span k8s.Span) string {
-	return fmt.Sprintf("%s exits on the %s %s, which was removed in 1.%d.%s", j.subject(), noun, args.Quote(name), span.Last+1, evidence(span.Last+1))
+func (c checker) removed(noun, name string, span k8s.Span) string {
+	return fmt.Sprintf("%s exits on the %s %s, which was removed in 1.%d.%s", c.subject(), noun, args.Quote(name), span.Last+1, sourceNote(span.Last+1))
 }
 
 // deletion returns the fix for a removed flag or gate whose value had no effect. The fix is safe only if no running
 // component can still be using it.
-func (j judge) deletion(at *tree.Node, span k8s.Span, edits []tree.Edit) *rule.Fix {
-	switch own := j.node.VersionsAt(at).OwnVersion; {
+func (c checker) deletion(at *tree.Node, span k8s.Span, edits []tree.Edit) *rule.Fix {
+	switch own := c.node.VersionsAt(at).OwnVersion; {
 	case !own.Known():
 		return rule.Unsafe("delete it; the manifests do not settle which version gets it, and an older one still takes it", edits...)
 	case !span.RemovedBy(own.Minor):
 		return rule.Unsafe(fmt.Sprintf("delete it with the upgrade; your 1.%d still takes it", own.Minor), edits...)
-	case j.node.Fragment:
+	case c.node.Fragment:
 		return rule.Unsafe("delete it from this patch, which uncovers whatever the base sets", edits...)
 	}
 	return rule.Safe("delete it", edits...)
@@ -51,23 +51,23 @@ func (j judge) deletion(at *tree.Node, span k8s.Span, edits []tree.Edit) *rule.F
 
 // tooNew returns the message for a name that was added in a later release. It says "probably", because the name may
 // have been backported to a patch release.
-func (j judge) tooNew(noun, name string, span k8s.Span, near k8s.Near) string {
+func (c checker) tooNew(noun, name string, span k8s.Span, near k8s.Near) string {
 	return fmt.Sprintf("The %s %s came with 1.%d, so %s probably exits on it.%s%s",
-		noun, args.Quote(name), span.First, j.subject(), evidence(span.First), suggestion(near))
+		noun, args.Quote(name), span.First, c.subject(), sourceNote(span.First), suggestion(near))
 }
 
 // unknown returns the message for a name that no covered release has, or "" if there is too little evidence to report
 // it. If the version is unknown, the name may be valid in an older or newer release, so only a likely typo is reported.
-func (j judge) unknown(noun, name string, nearest func(name string, minor int) k8s.Near) string {
-	if j.Version.Known() && !j.Version.Covered() {
+func (c checker) unknown(noun, name string, nearest func(name string, minor int) k8s.Near) string {
+	if c.Version.Known() && !c.Version.Covered() {
 		return ""
 	}
-	near, subject := nearest(name, j.Version.Minor), j.subject()
-	if !j.Version.Known() {
+	near, subject := nearest(name, c.Version.Minor), c.subject()
+	if !c.Version.Known() {
 		if !near.Typo {
 			return ""
 		}
-		subject = j.reader
+		subject = c.program
 	}
 	advice := suggestion(near)
 	if !near.Typo {
