@@ -144,7 +144,7 @@ func (n *Node) Put(value *yaml.Node, keys ...string) Edit {
 	}}
 }
 
-// Keep prevents this node from being removed when edits made through this cursor leave it empty.
+// Keep prevents this node from being removed when edits leave it empty.
 func (n *Node) Keep() {
 	if n != nil && !slices.Contains(n.tree.kept, n.raw) {
 		n.tree.kept = append(n.tree.kept, n.raw)

@@ -21,7 +21,6 @@ type Node struct {
 	readOnly      Reason
 	embedding     *embedding // set on the root of an embedded document
 	graft         *Node      // set on the synthetic ancestors that Graft creates
-	keep          bool
 	ignorableKeys []string
 	merges        *bool // caches hasMergeKey
 }
