@@ -1,4 +1,5 @@
-// Package values_test gives the real programs the values that config-values and networks report, and their corrections.
+// Package values_test gives the real programs the values that config-values, networks and setting-conflicts report,
+// and their corrections.
 package values_test
 
 import (
@@ -104,10 +105,36 @@ func kubelet(t *testing.T, config string, flags ...string) answer {
 	return start(t, dir, `Get runtime version failed`, argv...)
 }
 
+// apiServerFiles are valid files for the flags that name one.
+var apiServerFiles = map[string]string{
+	"abac.jsonl": `{"apiVersion": "abac.authorization.kubernetes.io/v1beta1", "kind": "Policy", "spec": {"user": "a"}}`,
+	"authentication.yaml": `apiVersion: apiserver.config.k8s.io/v1
+kind: AuthenticationConfiguration`,
+	"authorization.yaml": `apiVersion: apiserver.config.k8s.io/v1
+kind: AuthorizationConfiguration
+authorizers: [{type: RBAC, name: rbac}]`,
+	"encryption.yaml": `apiVersion: apiserver.config.k8s.io/v1
+kind: EncryptionConfiguration
+resources: [{resources: [secrets], providers: [{identity: {}}]}]`,
+	"admission.yaml": `apiVersion: apiserver.config.k8s.io/v1
+kind: AdmissionConfiguration
+plugins: [
+  {name: ImagePolicyWebhook, configuration: {imagePolicy: {kubeConfigFile: kubeconfig}}},
+  {name: EventRateLimit, configuration: {apiVersion: eventratelimit.admission.k8s.io/v1alpha1, kind: Configuration, limits: [{type: Server, qps: 1, burst: 1}]}}]`,
+}
+
 func apiServer(t *testing.T, flags ...string) answer {
 	t.Helper()
-	keys := certificates(t)
-	return start(t, t.TempDir(), `Using reconciler`, append([]string{
+	keys, dir := certificates(t), t.TempDir()
+	for name, text := range apiServerFiles {
+		mendtest.Write(t, dir, name, text)
+	}
+	mendtest.Write(t, dir, "signing.key", string(generated()[1]))
+	passed := `Using reconciler`
+	if strings.Contains(strings.Join(flags, " "), "--peer-") { // it then needs etcd sooner
+		passed = `Golang settings`
+	}
+	return start(t, dir, passed, append([]string{
 		"kube-apiserver", "--etcd-servers=http://127.0.0.1:2379", "--advertise-address=192.0.2.1", "--bind-address=127.0.0.1",
 		"--service-account-issuer=https://kubernetes.default.svc", "--service-account-key-file=" + keys.key, "--service-account-signing-key-file=" + keys.key,
 		"--tls-cert-file=" + keys.cert, "--tls-private-key-file=" + keys.key, "--service-cluster-ip-range=10.96.0.0/12",

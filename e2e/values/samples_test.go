@@ -3,6 +3,9 @@ package values_test
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -29,9 +32,10 @@ func TestSamples(t *testing.T) {
 	t.Parallel()
 	pods := sync.OnceValue(func() *kubernetes.Clientset { return serve(t) })
 	for i, sample := range samples.All() {
-		t.Run(fmt.Sprintf("%s/%d", sample.Subject, i), func(t *testing.T) {
+		t.Run(fmt.Sprintf("%s/%s/%d", sample.Rule, sample.Subject, i), func(t *testing.T) {
 			t.Parallel()
-			bad, good := ask(t, sample.Subject, sample.Bad, pods), ask(t, sample.Subject, sample.Good, pods)
+			bad, good := ask(t, sample, sample.Bad, pods), ask(t, sample, sample.Good, pods)
+			t.Logf("%s\n%s", sample.Line, bad.log[max(0, len(bad.log)-300):])
 			assert.False(t, bad.accepted, "the program takes both of\n%s", sample.Line)
 			assert.True(t, good.accepted, "the program refuses both of\n%s\n%s", sample.Line, good.log)
 			assert.Equal(t, 1, errors(t, sample.Rule, sample.Bad.File()), sample.Line)
@@ -61,10 +65,14 @@ var fileFlags = map[string]string{
 }
 
 // ask gives a setting to the program that reads it.
-func ask(t *testing.T, subject string, setting samples.Setting, pods func() *kubernetes.Clientset) answer {
+func ask(t *testing.T, sample samples.Sample, setting samples.Setting, pods func() *kubernetes.Clientset) answer {
 	t.Helper()
 	write := func(text string) string { return mendtest.Write(t, t.TempDir(), "config.yaml", text) }
 	var result answer
+	subject, flags := sample.Subject, setting.Flags()
+	if sample.Rule == "setting-conflicts" && strings.HasPrefix(subject, "kube-") {
+		flags = withKubeadmFlags(t, subject, setting)
+	}
 	switch subject {
 	case "ClusterConfiguration", "InitConfiguration":
 		result, _ = kubeadm(t, setting.File(), `Running pre-flight checks`, "init", "--dry-run")
@@ -79,17 +87,17 @@ func ask(t *testing.T, subject string, setting samples.Setting, pods func() *kub
 	case "KubeletConfiguration":
 		result = kubelet(t, setting.Document())
 	case "kubelet":
-		result = kubelet(t, "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n", setting.Flags()...)
+		result = kubelet(t, "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n", flags...)
 	case "KubeProxyConfiguration":
 		result = start(t, t.TempDir(), `unable to load in-cluster configuration`, "kube-proxy", "--config", write(setting.Document()))
 	case "kube-apiserver":
-		result = apiServer(t, setting.Flags()...)
+		result = apiServer(t, flags...)
 	case "kube-controller-manager", "kube-scheduler":
-		result = controller(t, subject, setting.Flags()...)
+		result = controller(t, subject, flags...)
 	case "KubeSchedulerConfiguration":
 		result = controller(t, "kube-scheduler", "--config", write(setting.Document()+"clientConnection: {kubeconfig: kubeconfig}\n"))
 	case "etcd":
-		result = start(t, t.TempDir(), `starting server|starting etcd server`, append([]string{"etcd", "--logger=zap"}, setting.Flags()...)...)
+		result = start(t, t.TempDir(), `starting server|starting etcd server`, append([]string{"etcd", "--logger=zap"}, flags...)...)
 	case "Cluster":
 		_, result.log = kindrig.Try(t, setting.File())
 		result.accepted = result.log == ""
@@ -98,6 +106,18 @@ func ask(t *testing.T, subject string, setting samples.Setting, pods func() *kub
 		result = apiServer(t, "--audit-log-path=-", fileFlags[subject], write(setting.Document()))
 	}
 	return result
+}
+
+// withKubeadmFlags returns a setting as kubeadm writes it into a static pod, with those of its own flags that can conflict.
+func withKubeadmFlags(t *testing.T, component string, setting samples.Setting) []string {
+	t.Helper()
+	_, dir := kubeadm(t, setting.File(), `ends by itself`, "init", "phase", "control-plane", "all", "--dry-run")
+	var pod core.Pod
+	require.NoError(t, yaml.Unmarshal([]byte(mendtest.Read(t, dir, component+".yaml")), &pod))
+	own := regexp.MustCompile(`^--(enable-admission-plugins|authorization-mode|cluster-signing-\w+-file)=`)
+	return slices.DeleteFunc(pod.Spec.Containers[0].Command, func(flag string) bool {
+		return !own.MatchString(flag) && !slices.Contains(setting.Flags(), flag)
+	})
 }
 
 // staticPods has kubeadm write the control plane, and an API server validate it as a kubelet would.

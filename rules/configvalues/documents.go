@@ -1,8 +1,6 @@
 package configvalues
 
 import (
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/kubeadmend/kubeadmend/internal/effective"
@@ -53,41 +51,6 @@ func checkDocuments(pass *rule.Pass) {
 			}
 			reader.check()(j, effective.Written(document.Root))
 		}
-	}
-}
-
-// kindCluster follows sigs.k8s.io/kind, pkg/internal/apis/config/validate.go and pkg/apis/config/v1alpha4/yaml.go.
-// It is Docker that refuses a wrong apiServerAddress, containerPath or containerPort.
-func kindCluster() check {
-	port := is(syntax.Between("-1", "65535"))
-	name := syntax.Pattern(`[a-z0-9.-]+`, "is not a cluster's name", `Use only lowercase letters, digits, "." and "-".`)
-	return object(fields{
-		"name": func(j judge, v *effective.Value) {
-			s := written(v)
-			s.doubt = effective.Doubt{Cause: "kind's --name"}
-			j.check(s, name.Or(""))
-		},
-		"networking": object(fields{
-			"apiServerAddress": is(syntax.IP), "apiServerPort": port,
-			"ipFamily": oneOf("ipv4", "ipv6", "dual"), "kubeProxyMode": oneOf("iptables", "ipvs", "nftables", "none"),
-		}),
-		"nodes": list(object(fields{
-			"role": oneOf("control-plane", "worker"),
-			"extraMounts": list(object(fields{
-				"containerPath": is(syntax.AbsolutePath), "propagation": oneOf("None", "HostToContainer", "Bidirectional"),
-			}, required("containerPath"))),
-			"extraPortMappings": list(object(fields{
-				"containerPort": is(syntax.Between("1", "65535")), "hostPort": port, "listenAddress": is(syntax.IP),
-				"protocol": is(syntax.OneOf("TCP", "UDP", "SCTP").After(strings.ToUpper)),
-			}, required("containerPort"))),
-		}), hasControlPlane),
-	})
-}
-
-func hasControlPlane(j judge, nodes *effective.Value) {
-	items := nodes.Items()
-	if len(items) > 0 && !slices.ContainsFunc(items, func(node *effective.Value) bool { return node.Get("role").Text() != "worker" }) {
-		j.missing(nodes, "node with the role control-plane", j.unseen)
 	}
 }
 

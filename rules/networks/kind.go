@@ -18,8 +18,14 @@ import (
 const kindRefuses = "kind refuses the config"
 
 func checkKindSubnets(pass *rule.Pass, cluster *locate.KindCluster) {
-	kindSubnets(pass, cluster.Node, "podSubnet")
-	kindSubnets(pass, cluster.Node, "serviceSubnet")
+	// The first node's address, where Docker gives the network "kind" the first of its default pools that is free.
+	firstNode := netip.AddrFrom4([4]byte{172, 18, 0, 2})
+	for _, name := range []string{"podSubnet", "serviceSubnet"} {
+		if s := kindSubnets(pass, cluster.Node, name); s.contains(firstNode) {
+			s.report(pass, addressInSubnet, rule.Warning,
+				"Docker usually gives kind's nodes addresses in 172.18.0.0/16, which overlaps %s, so the nodes may not reach each other. Choose another subnet.", s)
+		}
+	}
 }
 
 // kindSubnets reads a field of kind's networking, and reports one that does not fit ipFamily.

@@ -24,6 +24,8 @@ const (
 	subnetsOverlap  = "subnets-overlap"
 	addressInSubnet = "address-in-subnet"
 	exampleAddress  = "example-address"
+	loopbackAddress = "loopback-address"
+	subnetsDiffer   = "subnets-differ"
 	clusterDNS      = "cluster-dns"
 	hostPortTaken   = "host-port-taken"
 )
@@ -32,8 +34,11 @@ const (
 func New(Options) kio.Filter {
 	return engine.NewFilter(rule.Rule{
 		Name: "networks", Page: page,
-		Summary:   "Finds subnets and ports that are invalid, too small, or that overlap.",
-		Codes:     []string{invalidSubnet, subnetSize, familyMismatch, subnetsOverlap, addressInSubnet, exampleAddress, clusterDNS, hostPortTaken},
+		Summary: "Finds subnets and ports that are invalid, too small, or that overlap.",
+		Codes: []string{
+			invalidSubnet, subnetSize, familyMismatch, subnetsOverlap, subnetsDiffer, addressInSubnet, exampleAddress, loopbackAddress,
+			clusterDNS, hostPortTaken,
+		},
 		CheckText: checkText,
 		CheckNode: checkNode,
 	})

@@ -76,7 +76,28 @@ func checkNode(pass *rule.Pass, node *effective.Node) {
 	j.checkClusterDNS()
 	checkOutside(pass, field(node.Cluster, "controlPlaneEndpoint"), j.pods, j.services)
 	if mode := node.KubeProxy.Get("detectLocalMode"); node.KubeProxy.Known() && (!mode.Set() || mode.Text() == "ClusterCIDR") {
-		field(node.KubeProxy, "clusterCIDR").parse(pass, "kube-proxy exits") // pkg/proxy/apis/config/validation/validation.go
+		j.checkProxyRange(field(node.KubeProxy, "clusterCIDR").parse(pass, "kube-proxy exits")) // pkg/proxy/apis/config/validation/validation.go
+	}
+	j.checkClusterDomain()
+}
+
+// checkProxyRange reports a clusterCIDR that has no pod in it. kubeadm only defaults it (cmd/kubeadm/app/componentconfigs/kubeproxy.go).
+func (j judge) checkProxyRange(proxy subnets) {
+	if proxy.prefixes != nil && j.pods.prefixes != nil && !proxy.overlaps(j.pods) {
+		proxy.shared(j.pods.setting).report(j.pass, subnetsDiffer, rule.Warning,
+			"kube-proxy's %s is outside %s, so it takes every pod's traffic for external, and masquerades it. Remove clusterCIDR: kubeadm fills it in.", proxy, j.pods)
+	}
+}
+
+// checkClusterDomain follows cmd/kubeadm/app/componentconfigs/kubelet.go, which keeps a clusterDomain that differs.
+func (j judge) checkClusterDomain() {
+	kubelet, served := field(j.node.Kubelet, "clusterDomain"), field(j.node.Cluster, "networking", "dnsDomain")
+	if kubelet.text == "" || !j.node.HasControlPlane() || j.node.Provisioner == effective.ClusterAPI || served.doubt.Cause != "" {
+		return
+	}
+	if domain := cmp.Or(served.text, "cluster.local"); !strings.EqualFold(strings.TrimSuffix(kubelet.text, "."), strings.TrimSuffix(domain, ".")) {
+		kubelet.report(j.pass, clusterDNS, rule.Warning, "Pods search the clusterDomain %s, but CoreDNS serves the dnsDomain %s, so they cannot resolve services. "+
+			"Set only networking.dnsDomain.", args.Quote(kubelet.text), args.Quote(domain))
 	}
 }
 
@@ -169,6 +190,11 @@ func (j judge) checkAPIServer() {
 			"The address 1.2.3.4 is the example that kubeadm config print writes. Unless the node has it, kubeadm init times out. Write the node's own address, or remove the setting.")
 	}
 	address, valid := syntax.ParseIP(advertised.text)
+	if address.IsLoopback() && advertised.name == "advertiseAddress" { // cmd/kubeadm/app/util/config/initconfiguration.go
+		advertised.report(j.pass, loopbackAddress, rule.Warning,
+			"kubeadm does not advertise a loopback address. It looks for a routable one on the loopback interface, and most nodes have none. Write the node's own address.")
+		return
+	}
 	if valid && !address.IsUnspecified() && services.prefixes != nil && services.prefixes[0].Addr().Is4() != address.Is4() &&
 		j.flag(k8s.APIServer, "endpoint-reconciler-type").text != "none" {
 		advertised.shared(services.setting).report(j.pass, familyMismatch, rule.ErrorIf(!j.olderThan(24)),

@@ -106,6 +106,10 @@ func (s subnets) contains(address netip.Addr) bool {
 	return slices.ContainsFunc(s.prefixes, func(prefix netip.Prefix) bool { return prefix.Contains(address) })
 }
 
+func (s subnets) overlaps(other subnets) bool {
+	return slices.ContainsFunc(s.prefixes, func(prefix netip.Prefix) bool { return slices.ContainsFunc(other.prefixes, prefix.Overlaps) })
+}
+
 // checkSize reports a subnet with too few or too many bits for its addresses.
 func (s subnets) checkSize(pass *rule.Pass, minBits, maxBits int, outcome string) {
 	for _, prefix := range s.prefixes {
@@ -128,7 +132,7 @@ func comparePair(pass *rule.Pass, pods, services subnets) {
 		place.report(pass, familyMismatch, rule.Warning, "Pods get only %s addresses from %s, and services only %s addresses from %s, so no pod can reach a service. Use the same families for both.",
 			family(pods.prefixes[0].Addr()), pods, family(services.prefixes[0].Addr()), services)
 	}
-	if slices.ContainsFunc(pods.prefixes, func(prefix netip.Prefix) bool { return slices.ContainsFunc(services.prefixes, prefix.Overlaps) }) {
+	if pods.overlaps(services) {
 		place.report(pass, subnetsOverlap, rule.Warning, "The ranges of %s and %s overlap, so a pod may get a service's address. Move one of them.", pods, services)
 	}
 }

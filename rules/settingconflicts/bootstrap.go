@@ -43,6 +43,22 @@ func checkUnreadDocuments(pass *rule.Pass, config *locate.Config) {
 	}
 }
 
+// checkControlPlaneJoin judges the ClusterConfiguration beside a JoinConfiguration for a control plane node
+// (cmd/kubeadm/app/cmd/join.go, and phases/join/preflight.go).
+func checkControlPlaneJoin(pass *rule.Pass, config *locate.Config) {
+	join := config.Others[locate.JoinConfiguration]
+	if config.Source != locate.KubeadmFile || config.Kind != locate.ClusterConfiguration || config.Patch || join.Get("controlPlane").Type() != tree.Map {
+		return
+	}
+	if config.Others[locate.InitConfiguration] == nil {
+		warn(pass, "unread-section", config.Object.Get("kind"), effective.Doubt{}, "kubeadm join ignores a ClusterConfiguration, and takes the cluster's instead. "+
+			"Change the ConfigMap kubeadm-config, or give this node a patch in patches.directory.")
+	} else if config.Cluster.Get("controlPlaneEndpoint").Text() == "" {
+		warn(pass, "needs-setting", config.Object.Get("kind"), effective.Doubt{}, "This cluster has no controlPlaneEndpoint, so kubeadm refuses to "+
+			"join a second control plane node to it. Set one.")
+	}
+}
+
 // checkBootstrap judges a Cluster API spec as a whole.
 func checkBootstrap(pass *rule.Pass, node *effective.Node) {
 	spec := node.Bootstrap.Spec
@@ -54,6 +70,12 @@ func checkBootstrap(pass *rule.Pass, node *effective.Node) {
 		warn(pass, "unread-section", unread, node.Incomplete, "A worker runs kubeadm join, so it does not get the kubelet arguments in initConfiguration. "+
 			"Move them to joinConfiguration.")
 	}
+	// sigs.k8s.io/cluster-api, bootstrap/kubeadm/reconcilers/kubeadmconfig/kubeadmconfig_controller.go
+	if plane := spec.Get("joinConfiguration", "controlPlane"); plane.Type() == tree.Map && node.Object.Get("kind").Text() == locate.KubeadmConfigTemplate {
+		warn(pass, "excludes-setting", plane, effective.Doubt{}, "Cluster API makes no bootstrap data for a worker whose joinConfiguration has controlPlane. Remove it.")
+	}
+	checkSharedIdentity(pass, node)
+	checkEncodings(pass, node)
 	checkPatchFiles(pass, node)
 	if node.Role == locate.ControlPlane {
 		checkEtcdDisk(pass, node)
@@ -76,8 +98,26 @@ func checkInitAndJoin(pass *rule.Pass, node *effective.Node, has, lacks, who str
 			warn(pass, "init-and-join-differ", arg.NameHolder(), doubt, "The kubelet flag "+name+problem)
 		}
 	}
+	ports := map[string]*tree.Node{
+		"initConfiguration": spec.Get("initConfiguration", "localAPIEndpoint", "bindPort"),
+		"joinConfiguration": spec.Get("joinConfiguration", "controlPlane", "localAPIEndpoint", "bindPort"),
+	}
+	if port := ports[has]; port.Text() != "" && !port.Placeholder() && port.Text() != "6443" && port.Text() != "0" && ports[lacks] == nil {
+		warn(pass, "init-and-join-differ", port, doubt, "bindPort"+problem)
+	}
 	if patches := spec.Get(has, "patches", "directory"); patches != nil && spec.Get(lacks, "patches") == nil {
 		warn(pass, "init-and-join-differ", patches, doubt, "patches.directory"+problem)
+	}
+}
+
+// checkEncodings finds a file that is said to be encoded, but is plain text.
+func checkEncodings(pass *rule.Pass, node *effective.Node) {
+	for _, file := range node.Bootstrap.Files {
+		encoding, content := file.Node.Get("encoding"), file.Node.Get("content")
+		if text := content.Text(); strings.HasSuffix(encoding.Text(), "base64") && strings.ContainsAny(text, ":#\"") && !strings.ContainsAny(text, "${") {
+			warn(pass, "excludes-setting", encoding, effective.Doubt{}, "The content of "+args.Quote(file.Path)+" is not base64, so the machine cannot decode it. "+
+				"Remove the encoding, or encode the content.")
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
 	"github.com/kubeadmend/kubeadmend/internal/effective"
@@ -33,13 +34,17 @@ type component struct {
 
 // test evaluates one condition:
 //
-//	name        the flag is given with a value that is not empty; a name that ends in * is a prefix
-//	given:name  it is given, even with an empty value
-//	name=a it is given, and a is one of its elements
-//	field:a.b   the KubeletConfiguration's field is set to something other than false or zero
-//	gate:A=true the feature gate is set to that value
-//	kubeadm     kubeadm runs the component, and adds its own flags
-//	!condition  the opposite
+//	name               the flag is given with a value that is not empty; a name that ends in * is a prefix
+//	given:name         it is given, even with an empty value
+//	name=a             it is given, and a is one of its elements
+//	field:a.b          the field of the component's configuration is set to something other than false or zero
+//	field:a.b=c        it is c, or c is one of its items
+//	gate:A=true        the feature gate is set to that value
+//	kubeadm            kubeadm runs the component, and adds its own flags
+//	file               the node comes from a file for kubeadm init, to which no provisioner adds anything
+//	podSubnet          the cluster has a pod subnet
+//	kubelet:condition  the condition, on the node's kubelet
+//	!condition         the opposite
 func (c component) test(condition string) state {
 	if opposite, negated := strings.CutPrefix(condition, "!"); negated {
 		s := c.test(opposite)
@@ -52,6 +57,13 @@ func (c component) test(condition string) state {
 	switch kind {
 	case "kubeadm":
 		return state{met: c.node.Container == nil}
+	case "file":
+		return state{met: c.node.Provisioner == effective.Kubeadm && c.node.Inits}
+	case "podSubnet":
+		field := c.node.Cluster.Get("networking", "podSubnet")
+		return state{met: field.Text() != "" || field.Unknown()}
+	case "kubelet":
+		return component{c.node, k8s.Kubelet}.test(rest)
 	case "given":
 		return state{met: c.flag(rest).Args != nil, doubt: c.flag(rest).Doubt()}
 	case "gate":
@@ -60,11 +72,7 @@ func (c component) test(condition string) state {
 		s.met = setting == value
 		return s
 	case "field":
-		field := c.node.Kubelet.Get(strings.Split(rest, ".")...)
-		if !field.Known() {
-			return state{doubt: field.Doubt()}
-		}
-		return state{met: !slices.Contains([]string{"", "false", "0", "0s"}, field.Text()) || len(field.Items()) > 0, at: field.Node}
+		return c.testField(rest)
 	}
 	name, element, hasElement := strings.Cut(condition, "=")
 	flag := c.flag(name)
@@ -79,6 +87,35 @@ func (c component) test(condition string) state {
 	return state{at: flag.Last().NameHolder(), offset: flag.Last().Offset}
 }
 
+// configuration returns the component's own document, which only the kubelet and kube-proxy have.
+func (c component) configuration() *effective.Value {
+	switch c.name {
+	case k8s.Kubelet:
+		return c.node.Kubelet
+	case k8s.Proxy:
+		return c.node.KubeProxy
+	default:
+		return nil
+	}
+}
+
+func (c component) testField(condition string) state {
+	path, wanted, hasValue := strings.Cut(condition, "=")
+	field := c.configuration().Get(strings.Split(path, ".")...)
+	if !field.Known() {
+		return state{doubt: field.Doubt()}
+	}
+	text := field.Text()
+	if field.Leaf().Type() == tree.Bool {
+		text = strconv.FormatBool(field.Leaf().True())
+	}
+	if hasValue {
+		isWanted := func(item *effective.Value) bool { return item.Text() == wanted }
+		return state{met: spells(text, wanted) || slices.ContainsFunc(field.Items(), isWanted), at: field.Node}
+	}
+	return state{met: !slices.Contains([]string{"", "false", "0", "0s"}, text) || len(field.Items())+len(field.Entries()) > 0, at: field.Node}
+}
+
 func (c component) flag(name string) effective.FlagValue {
 	flags := c.node.Flags(c.name)
 	if prefix, isPrefix := strings.CutSuffix(name, "*"); isPrefix {
@@ -89,8 +126,11 @@ func (c component) flag(name string) effective.FlagValue {
 	return flags.Get(name)
 }
 
-// spells reports whether a text is the wanted one, or another spelling of that boolean.
+// spells reports whether a text is the wanted one, or another spelling of that boolean or duration.
 func spells(text, wanted string) bool {
+	if duration, err := time.ParseDuration(text); err == nil && duration.String() == wanted {
+		return true
+	}
 	value, err := strconv.ParseBool(text)
 	return text == wanted || err == nil && strconv.FormatBool(value) == wanted
 }
@@ -133,8 +173,7 @@ func mapPairs(entries []*tree.Node) (found []pair) {
 // gate returns "true" or "false" as the user sets a feature gate, or "".
 func (c component) gate(name string) (string, state) {
 	settings, doubt := c.pairs("feature-gates", c.node.FeatureGates)
-	if c.name == k8s.Kubelet { // whose flag is laid over its field
-		field := c.node.Kubelet.Get("featureGates")
+	if field := c.configuration().Get("featureGates"); field != nil { // the flag is laid over the field
 		settings, doubt = append(mapPairs(field.Entries()), settings...), doubt.Or(field.Get(name).Doubt())
 	}
 	for _, setting := range slices.Backward(settings) {

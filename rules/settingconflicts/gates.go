@@ -19,6 +19,7 @@ var gateAPIs = []struct {
 }{
 	{"MutatingAdmissionPolicy", "admissionregistration.k8s.io/v1alpha1", 32, 33, true},
 	{"MutatingAdmissionPolicy", "admissionregistration.k8s.io/v1beta1", 34, 35, true},
+	{"ValidatingAdmissionPolicy", "admissionregistration.k8s.io/v1alpha1", 26, 27, false},
 	{"ValidatingAdmissionPolicy", "admissionregistration.k8s.io/v1beta1", 28, 29, false},
 	{"DynamicResourceAllocation", "resource.k8s.io/v1alpha2", 27, 30, false},
 	{"DynamicResourceAllocation", "resource.k8s.io/v1alpha3", 31, 31, false},

@@ -1,6 +1,7 @@
 package settingconflicts
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -18,6 +19,9 @@ func checkKind(pass *rule.Pass, node *effective.Node) {
 		checkReplaced(pass, component{node, name}, "feature-gates", node.FeatureGates)
 	}
 	checkReplaced(pass, component{node, k8s.APIServer}, "runtime-config", node.RuntimeConfig)
+	if node.Inits {
+		checkCertSANs(pass, node)
+	}
 	if pass.Once(node.Object) {
 		checkMirrors(pass, node)
 	}
@@ -37,6 +41,25 @@ func checkReplaced(pass *rule.Pass, c component, flag string, cluster *tree.Node
 				flag, cluster.Name(), c.name, args.Quote(entry.Name())))
 			return
 		}
+	}
+}
+
+// checkCertSANs finds a merge patch that drops the address by which the host reaches the API server
+// (pkg/cluster/internal/kubeadm/config.go, and pkg/cluster/internal/providers/docker/provider.go).
+func checkCertSANs(pass *rule.Pass, node *effective.Node) {
+	names, networking := node.Cluster.Get("apiServer", "certSANs"), effective.Written(node.Object).Get("networking")
+	address := networking.Get("apiServerAddress")
+	if len(names.Items()) == 0 || address.Unknown() || networking.Get("ipFamily").Unknown() || len(node.Object.Get("kubeadmConfigPatchesJSON6902").Items()) > 0 ||
+		len(node.KindNode.Node.Get("kubeadmConfigPatchesJSON6902").Items()) > 0 {
+		return
+	}
+	wanted := cmp.Or(address.Text(), "127.0.0.1")
+	if address.Text() == "" && networking.Get("ipFamily").Text() == "ipv6" {
+		wanted = "::1"
+	}
+	if wanted != "0.0.0.0" && !slices.ContainsFunc(names.Items(), func(name *effective.Value) bool { return name.Unknown() || name.Text() == wanted }) {
+		warn(pass, "replaces-cluster-setting", names.Node, names.Doubt(), "This list replaces kind's own certSANs, so the certificate is not valid for "+
+			args.Quote(wanted)+", which kind writes into your kubeconfig. Add that address.")
 	}
 }
 

@@ -25,10 +25,12 @@ func New(Options) kio.Filter {
 		Codes: []string{
 			"needs-setting", "excludes-setting", "gate-without-api", "anonymous-auth", "init-and-join-differ", "unread-section",
 			"unread-patch", "node-not-registered", "etcd-disk", "kube-vip", "refused-by-webhook", "replaces-cluster-setting", "registry-mirrors",
+			"one-node-setting", "port-mismatch",
 		},
 		CheckText: func(pass *rule.Pass) {
 			for _, config := range pass.Configs {
 				checkUnreadDocuments(pass, config)
+				checkControlPlaneJoin(pass, config)
 				checkWebhooks(pass, config)
 			}
 		},
@@ -36,6 +38,8 @@ func New(Options) kio.Filter {
 			checkConflicts(pass, node)
 			checkGateAPIs(pass, node)
 			checkRegistration(pass, node)
+			checkSharedAddresses(pass, node)
+			checkPorts(pass, node)
 			if node.Bootstrap != nil && pass.Once(node.Bootstrap.Spec) {
 				checkBootstrap(pass, node)
 			}

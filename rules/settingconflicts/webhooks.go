@@ -79,7 +79,7 @@ func checkSpec(pass *rule.Pass, config *locate.Config) {
 
 var (
 	semanticVersion = regexp.MustCompile(`^v?(0|[1-9]\d*)(\.(0|[1-9]\d*)){2}([-+].+)?$`) // the webhook adds a missing v
-	coreDNSTag      = regexp.MustCompile(`^v?\d+\.\d+\.\d+`)
+	coreDNSTag      = regexp.MustCompile(`^v?\d+(\.\d+)?$|^v?\d+\.\d+\.\d+`)             // util/version/version.go
 )
 
 // checkControlPlane follows controlplane/kubeadm/webhooks/admission/kubeadmcontrolplane.go.
@@ -116,7 +116,7 @@ func checkControlPlane(pass *rule.Pass, config *locate.Config) {
 		refuse(pass, external, "both local and external etcd. Keep one of the two.")
 	}
 	if tag := cluster.Get("dns", "imageTag"); tag.Text() != "" && !coreDNSTag.MatchString(tag.Text()) && effective.FillIn(tag.Text()).Cause == "" {
-		refuse(pass, tag, "a CoreDNS tag that does not start with a whole version, such as v1.12.1.")
+		refuse(pass, tag, "a CoreDNS tag that is not a version, such as v1.12.1.")
 	}
 	checkPeriods(pass, config, spec)
 }
