@@ -2,7 +2,6 @@ package settingconflicts
 
 import (
 	"net/netip"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,8 +30,8 @@ var addressFlags = []struct {
 // hostAddress returns the first address in a list of addresses or URLs that only one machine can have.
 func hostAddress(list string) (netip.Addr, bool) {
 	for _, text := range args.Elements(list) {
-		if parsed, err := url.Parse(text); err == nil && parsed.Host != "" {
-			text = parsed.Hostname()
+		if _, endpoint, isURL := strings.Cut(text, "://"); isURL {
+			text, _ = splitEndpoint(endpoint)
 		}
 		if address, valid := syntax.ParseIP(text); valid && address.IsGlobalUnicast() {
 			return address, true
@@ -41,9 +40,13 @@ func hostAddress(list string) (netip.Addr, bool) {
 	return netip.Addr{}, false
 }
 
-// endpointHost returns the host of the controlPlaneEndpoint.
-func endpointHost(node *effective.Node) string {
-	return (&url.URL{Host: node.Cluster.Get("controlPlaneEndpoint").Text()}).Hostname()
+// splitEndpoint returns the host of an endpoint, and its port if it has one.
+func splitEndpoint(endpoint string) (host, port string) {
+	host = endpoint
+	if i := strings.LastIndexByte(endpoint, ':'); i > 0 && (endpoint[i-1] == ']' || strings.Count(endpoint, ":") == 1) {
+		host, port = endpoint[:i], endpoint[i+1:]
+	}
+	return strings.Trim(host, "[]"), port
 }
 
 func replicas(node *effective.Node) int {
@@ -53,7 +56,7 @@ func replicas(node *effective.Node) int {
 
 // checkSharedAddresses finds one node's address in what all control plane nodes get. It reports the first.
 func checkSharedAddresses(pass *rule.Pass, node *effective.Node) {
-	endpoint := endpointHost(node)
+	endpoint, _ := splitEndpoint(node.Cluster.Get("controlPlaneEndpoint").Text())
 	if !node.HasControlPlane() || replicas(node) < 2 && (node.Provisioner != effective.Kubeadm || endpoint == "") {
 		return
 	}
@@ -116,7 +119,7 @@ func checkPorts(pass *rule.Pass, node *effective.Node) {
 		port = defaultPort
 	}
 	endpoint := node.Cluster.Get("controlPlaneEndpoint")
-	public := (&url.URL{Host: endpoint.Text()}).Port()
+	host, public := splitEndpoint(endpoint.Text())
 	switch secure := node.Flag(k8s.APIServer, "secure-port"); {
 	case secure.Text() != "" && secure.Text() != port: // cmd/kubeadm/app/phases/controlplane/manifests.go
 		warn(pass, "port-mismatch", secure.Last().NameHolder(), effective.Doubt{}, "secure-port differs from localAPIEndpoint.bindPort, where kubeadm "+
@@ -124,7 +127,7 @@ func checkPorts(pass *rule.Pass, node *effective.Node) {
 	case node.KindNode != nil && port != defaultPort: // sigs.k8s.io/kind, pkg/cluster/internal/providers/common/constants.go
 		warn(pass, "port-mismatch", field.Node, effective.Doubt{}, "kind always looks for the API server on the node's port 6443. "+
 			"To choose the port on the host, set networking.apiServerPort instead.")
-	case public != "" && public != port && strings.EqualFold(endpointHost(node), local.Get("advertiseAddress").Text()):
+	case public != "" && public != port && host == local.Get("advertiseAddress").Text():
 		warn(pass, "port-mismatch", endpoint.Node, effective.Doubt{}, "controlPlaneEndpoint has this node's own address, but the API server listens on port "+
 			port+", so kubeadm cannot reach it unless a proxy runs there. Use one port here and in localAPIEndpoint.bindPort.")
 	}
