@@ -13,7 +13,7 @@ import (
 // The reasons why a word in a script cannot be edited.
 const (
 	oddlyQuoted tree.Reason = "the script quotes it in a way that an edit could change"
-	interleaved tree.Reason = "a variable between the repeats may hold the same flag"
+	interleaved tree.Reason = "a variable between the repeats may contain the same flag"
 )
 
 // scriptCommands returns the commands of the script in an argv such as sh -c SCRIPT. The longest command comes first,

@@ -114,7 +114,7 @@ func (l *locator) checkRunTogether(document *tree.Node) {
 	if len(versions) > 1 && slices.ContainsFunc(versions, relevant) && !conditional(document) {
 		l.Problems = append(l.Problems, Problem{
 			At: versions[1].Key(), Code: "missing-separator", Certain: kinds > 1,
-			Message: `This is a second apiVersion in one document. Readers keep only the last or refuse the file. If a new document starts here, write "---" before it.`,
+			Message: `This is a second apiVersion in one document. YAML parsers keep only the last one or refuse the file. If a new document starts here, write "---" before it.`,
 		})
 	}
 }
@@ -185,7 +185,7 @@ func (l *locator) unreadable(text *tree.Node, err error, certain bool) {
 	}
 	l.Problems = append(l.Problems, Problem{
 		At: text, Code: "invalid-embedded-yaml", Certain: certain,
-		Message: "This string must hold YAML, but does not (" + message + "), so it was not checked.",
+		Message: "This string must contain YAML, but does not parse (" + message + "), so it was not checked.",
 	})
 }
 

@@ -19,7 +19,7 @@ func (r repeat) checkRepeatable() (rule.Finding, bool) {
 		for _, arg := range duplicates {
 			edits = append(edits, arg.Remove()...)
 		}
-		finding := r.finding("exact-copy", "one value among them more than once", rule.Safe("drop the copies", edits...))
+		finding := r.finding("exact-copy", "and one of the values is a duplicate", rule.Safe("drop the copies", edits...))
 		finding.At, finding.Offset = duplicates[0].Node, duplicates[0].Offset
 		if r.flag.Name == "service-account-issuer" && r.allReachComponent() {
 			finding.Severity, finding.Message = rule.Error, finding.Message+" The API server exits on a duplicate issuer."
@@ -87,11 +87,11 @@ func (r repeat) meaningOfFirst() string {
 func (r repeat) whyImpossible() string {
 	switch {
 	case r.extraArgs.Unique():
-		return "this list holds a name only once"
+		return "this list allows each name only once"
 	case r.extraArgs.Config.Source == locate.Kind:
 		return "kind merges arguments by name and keeps only the last"
 	}
-	return "a map holds a name only once and keeps only the last"
+	return "a map allows each name only once and keeps only the last value"
 }
 
 func (r repeat) workaround() string {
@@ -102,5 +102,5 @@ func (r repeat) workaround() string {
 	if r.extraArgs.Config.Source == locate.KubeadmFile {
 		alternative = ", or use kubeadm's v1beta4 list"
 	}
-	return fmt.Sprintf("Add the further values with a kubeadm patch of the %s (patches.directory)%s.", target, alternative)
+	return fmt.Sprintf("Add the other values with a kubeadm patch of the %s (patches.directory)%s.", target, alternative)
 }

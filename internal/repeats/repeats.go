@@ -30,7 +30,7 @@ func Judge(extraArgs *locate.ExtraArgs, group []*args.Arg, keep string) (rule.Fi
 	case r.flag.Repeat.Repeatable():
 		return r.checkRepeatable()
 	case !slices.ContainsFunc(group, func(arg *args.Arg) bool { return arg.Value != group[0].Value }):
-		return r.finding("repeated-flag", "with one value", rule.Safe("keep one", r.collapse(group[0], nil)...)), true
+		return r.finding("repeated-flag", "with the same value", rule.Safe("keep one", r.collapse(group[0], nil)...)), true
 	case r.flag.Repeat == k8s.List, r.flag.Repeat == k8s.Map:
 		return r.merge(), true
 	}
@@ -96,10 +96,10 @@ func (r repeat) keepOne(keep string) rule.Finding {
 	switch {
 	case r.flag.Repeat == k8s.Unknown:
 		fix.Unsafe = true
-		return r.finding("repeated-unknown-flag", "and we do not know whether a repeat of this flag adds to its value or replaces it", fix)
+		return r.finding("repeated-unknown-flag", "and kubeadmend does not know whether a repeat of this flag adds to its value or replaces it", fix)
 	case r.flag.Repeat == k8s.URLs && r.extraArgs.PassesRepeats() && slices.Contains(args.Elements(r.group[len(r.group)-2].Value), last.Value):
 		fix.Unsafe = true
-		return r.finding("repeated-flag", "and ignores the last, a URL that the list before it holds", fix)
+		return r.finding("repeated-flag", "and ignores the last value, because the previous value already lists that URL", fix)
 	}
 	return r.finding("repeated-flag", "and only one value takes effect", fix)
 }

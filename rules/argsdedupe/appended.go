@@ -42,9 +42,9 @@ func checkAppended(pass *rule.Pass, node *effective.Node) {
 	}
 	pass.Report(rule.Finding{
 		Code: "overridden-by-kubeadm", Severity: rule.Error, At: loser.Node,
-		Message: fmt.Sprintf("With podSubnet set, kubeadm before 1.11 appends %s=%s after your %s, and its own wins.",
+		Message: fmt.Sprintf("With podSubnet set, kubeadm before 1.11 appends %s=%s after your %s, which overrides your value.",
 			loser.Flag, winner, args.Show(loser.Flag, loser.Value)),
-		Fix: rule.Safe("write the flags in place of podSubnet, which leaves kube-proxy without a cluster CIDR", edits...),
+		Fix: rule.Safe("replace podSubnet with the three flags, which leaves kube-proxy without a cluster CIDR", edits...),
 	})
 }
 

@@ -88,7 +88,7 @@ func checkShadowed(pass *rule.Pass, extraArgs *locate.ExtraArgs) {
 	}
 	finding := rule.Finding{
 		Code: "repeated-key", Severity: rule.Warning, At: extraArgs.Node.Key(),
-		Message: fmt.Sprintf("%s is written more than once. Readers keep only the last or refuse the file, so %s never gets the earlier flags.",
+		Message: fmt.Sprintf("%s is written more than once. YAML parsers keep only the last one or refuse the file, so %s never gets the earlier flags.",
 			args.Quote(extraArgs.Node.Name()), extraArgs.Component),
 	}
 	lists := append(slices.Clone(extraArgs.Shadowed), extraArgs.List)

@@ -179,7 +179,7 @@ func (m maskChecker) report(arg *args.Arg, message string, subnets []netip.Prefi
 		case existing == nil && (arg.Flag == plainMask || m.last(plainMask) == nil):
 			finding.Fix = rule.Safe("rename it to "+name, arg.Rename(name)...)
 		case existing != nil && existing.Value == arg.Value:
-			finding.Fix = rule.Safe("remove it, since "+name+" says the same", arg.Remove()...)
+			finding.Fix = rule.Safe("remove it, since "+name+" has the same value", arg.Remove()...)
 		}
 	}
 	if finding.Fix == nil {

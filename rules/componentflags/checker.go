@@ -40,11 +40,11 @@ func (c checker) removed(noun, name string, span k8s.Span) string {
 func (c checker) deletion(at *tree.Node, span k8s.Span, edits []tree.Edit) *rule.Fix {
 	switch own := c.node.VersionsAt(at).OwnVersion; {
 	case !own.Known():
-		return rule.Unsafe("delete it; the manifests do not settle which version gets it, and an older one still takes it", edits...)
+		return rule.Unsafe("delete it; the manifests do not show which version gets it, and older versions still accept it", edits...)
 	case !span.RemovedBy(own.Minor):
-		return rule.Unsafe(fmt.Sprintf("delete it with the upgrade; your 1.%d still takes it", own.Minor), edits...)
+		return rule.Unsafe(fmt.Sprintf("delete it when you upgrade; your 1.%d still accepts it", own.Minor), edits...)
 	case c.node.Fragment:
-		return rule.Unsafe("delete it from this patch, which uncovers whatever the base sets", edits...)
+		return rule.Unsafe("delete it from this patch, so that the base's value applies, if it has one", edits...)
 	}
 	return rule.Safe("delete it", edits...)
 }
@@ -52,7 +52,7 @@ func (c checker) deletion(at *tree.Node, span k8s.Span, edits []tree.Edit) *rule
 // tooNew returns the message for a name that was added in a later release. It says "probably", because the name may
 // have been backported to a patch release.
 func (c checker) tooNew(noun, name string, span k8s.Span, near k8s.Near) string {
-	return fmt.Sprintf("The %s %s came with 1.%d, so %s probably exits on it.%s%s",
+	return fmt.Sprintf("The %s %s was added in 1.%d, so %s probably exits on it.%s%s",
 		noun, args.Quote(name), span.First, c.subject(), sourceNote(span.First), suggestion(near))
 }
 
@@ -86,5 +86,5 @@ func suggestion(near k8s.Near) string {
 	case near.Typo:
 		return " Did you mean " + args.Quote(near.Name) + "?"
 	}
-	return " The nearest name that it takes is " + args.Quote(near.Name) + "."
+	return " The closest name that it accepts is " + args.Quote(near.Name) + "."
 }

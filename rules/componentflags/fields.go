@@ -27,13 +27,13 @@ func fieldAsFlag(flags *effective.Flags, arg *args.Arg) rule.Finding {
 	}
 	switch existing := flags.Get(flag).Last(); {
 	case flag == "":
-		finding.Message += " It has no flag: set it in a KubeletConfiguration, or in a kubeadm patch of that."
+		finding.Message += " The field has no flag. Set it in a KubeletConfiguration, or in a kubeadm patch of the KubeletConfiguration."
 	case existing == nil:
 		finding.Fix = rule.Safe("rename it to "+args.Quote(flag), arg.Rename(flag)...)
 	case existing.Value == arg.Value:
-		finding.Fix = rule.Safe("delete it, since "+args.Quote(flag)+" says the same", arg.Remove()...)
+		finding.Fix = rule.Safe("delete it, since "+args.Quote(flag)+" has the same value", arg.Remove()...)
 	default:
-		finding.Message += fmt.Sprintf(" Its flag, %s, is there with another value: keep that one, with the value that you mean.", args.Quote(flag))
+		finding.Message += fmt.Sprintf(" The matching flag, %s, is already set to a different value. Keep only that flag, with the value that you want.", args.Quote(flag))
 	}
 	return finding
 }

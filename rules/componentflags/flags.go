@@ -43,7 +43,7 @@ func (c checker) knownFlag(arg *args.Arg, history k8s.History) rule.Finding {
 	if arg.Literal() && history.Dispensable(arg.Value) {
 		finding.Fix = c.deletion(arg.Node, history.Span, arg.Remove())
 	} else {
-		finding.Message += " Your value may have had an effect: see that nothing depends on it, and delete it."
+		finding.Message += " Your value may have had an effect. Check that nothing depends on it, then delete it."
 	}
 	return finding
 }
@@ -67,7 +67,7 @@ func (c checker) unrecognizedFlag(component k8s.Component, arg *args.Arg) rule.F
 	}
 	return rule.Finding{
 		Code: "wrong-component", Severity: rule.Error,
-		Message: fmt.Sprintf("%s exits on %s, which is a flag of %s.%s Move it if you meant it for that, or else delete it.",
+		Message: fmt.Sprintf("%s exits on %s, which is a flag of %s.%s Move it to that component, or delete it.",
 			c.subject(), args.Quote(arg.Flag), strings.Join(owners, " and "), sourceNote(c.Version.Minor)),
 	}
 }

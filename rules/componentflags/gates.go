@@ -58,7 +58,7 @@ func (g gates) checkGate(s setting, wins, mixed bool) rule.Finding {
 		name, _, _ := strings.Cut(s.name, ":")
 		return rule.Finding{
 			Code: "gate-without-boolean", Severity: rule.Error,
-			Message: fmt.Sprintf(`%s exits on a feature gate that has ":" in the place of "=". Write %s.`, g.program, args.Quote(name+"=true")+" or "+args.Quote(name+"=false")),
+			Message: fmt.Sprintf(`%s exits on a feature gate that has ":" instead of "=". Write %s.`, g.program, args.Quote(name+"=true")+" or "+args.Quote(name+"=false")),
 		}
 	case !known && s.entry == nil && !strings.Contains(s.part.Text, "="):
 		return rule.Finding{
@@ -72,7 +72,7 @@ func (g gates) checkGate(s setting, wins, mixed bool) rule.Finding {
 	case !s.known && s.entry == nil:
 		return rule.Finding{
 			Code: "gate-without-boolean", Severity: rule.Error,
-			Message: fmt.Sprintf("%s exits on a feature gate whose value is no boolean. Write %[2]s=true or %[2]s=false.", g.program, s.name),
+			Message: fmt.Sprintf("%s exits on a feature gate whose value is not a boolean. Write %[2]s=true or %[2]s=false.", g.program, s.name),
 		}
 	case !g.Version.Covered():
 	case minor < gate.First:
@@ -83,7 +83,7 @@ func (g gates) checkGate(s setting, wins, mixed bool) rule.Finding {
 	case gate.LockedBy(min(minor, g.effectiveMinor)) && s.known && s.on != gate.LockedValue && wins && !g.hasPlaceholder:
 		return rule.Finding{
 			Code: "locked-gate", Severity: rule.Error,
-			Message: fmt.Sprintf("%s exits on %s=%t: the gate is locked to %t from 1.%d.%s If you can live with that, delete it.",
+			Message: fmt.Sprintf("%s exits on %s=%t: the gate is locked to %t from 1.%d.%s If that is acceptable, delete the setting.",
 				g.subject(), s.name, s.on, gate.LockedValue, gate.LockedFrom, sourceNote(gate.LockedFrom)),
 		}
 	}
@@ -94,9 +94,9 @@ func (g gates) removedGate(s setting, gate k8s.Gate, mixed bool) rule.Finding {
 	finding := rule.Finding{Code: "removed-gate", Severity: rule.Error, Message: g.removed(gateNoun, s.name, gate.Span)}
 	switch {
 	case gate.LockedFrom == 0:
-		finding.Message += " It was never locked, so its feature may be gone too: see that nothing depends on it, and delete it."
+		finding.Message += " It was never locked, so its feature may be gone too. Check that nothing depends on it, then delete it."
 	case mixed || s.on != gate.LockedValue:
-		finding.Message += fmt.Sprintf(" It is now always %t. If you can live with that, delete it.", gate.LockedValue)
+		finding.Message += fmt.Sprintf(" It is now always %t. If that is acceptable, delete the setting.", gate.LockedValue)
 	default:
 		finding.Fix = g.deletion(s.node(), gate.Span, s.remove())
 	}
@@ -104,14 +104,14 @@ func (g gates) removedGate(s setting, gate k8s.Gate, mixed bool) rule.Finding {
 }
 
 func (g gates) refusedPrefix(s setting) rule.Finding {
-	why := "it takes no component prefix here"
+	why := "it does not accept a component prefix"
 	if g.takesPrefix {
-		why = "either all of its gates have that prefix, or none"
+		why = "either all of its gates must have that prefix, or none"
 	}
 	finding := rule.Finding{
 		Code: "gate-prefix", Severity: rule.Error,
 		Message: fmt.Sprintf("%s exits on %s: %s.%s", g.subject(), args.Quote(kubePrefix+s.name), why, sourceNote(g.Version.Minor)),
-		Fix:     rule.Safe("take the prefix away", s.removePrefix()...),
+		Fix:     rule.Safe("remove the prefix", s.removePrefix()...),
 	}
 	// If the kubernetesVersion option is older than the manifest's version, the latter may accept the prefix.
 	finding.Fix.Unsafe = g.node.OwnVersion.Minor > g.Version.Minor

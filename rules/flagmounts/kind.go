@@ -34,7 +34,7 @@ func checkKindNode(pass *rule.Pass, node *effective.Node, files []file) {
 		}
 		pass.Report(rule.Finding{
 			Code: "missing-on-node", Severity: rule.Error, At: f.arg.Node, Unless: node.Incomplete.Or(node.LateChanges(f.component)),
-			Message: fmt.Sprintf("%s leads to %s on the kind node, where nothing puts it, so %s cannot read it. "+
+			Message: fmt.Sprintf("%s refers to %s on the kind node, but nothing provides that file, so %s cannot read it. "+
 				"Add it to the extraMounts of every control plane; nodes[%d] lacks it.", f.arg.Flag, f.show(), f.component, entry.Index),
 		})
 	}

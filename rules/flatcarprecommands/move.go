@@ -81,16 +81,16 @@ func (s *spec) planMove(f *file, sharedDestination bool) (finding rule.Finding, 
 	edits, obstacle := moveEdits(f, x.paths[f.name], to)
 	switch {
 	case s.files[to] != nil || x.paths[to] != nil || sharedDestination:
-		obstacle = args.Quote(to) + " is taken"
+		obstacle = args.Quote(to) + " is already in use"
 	case f.repeated:
 		obstacle = "two entries have this path"
 	case indirect != nil:
-		obstacle = "its folder, a pattern or a variable may stand for it"
+		obstacle = "something may refer to it by its folder, a pattern or a variable"
 	}
 	if obstacle != "" {
-		finding.Message += fmt.Sprintf(" It cannot be moved for you, since %s. Move it to /etc or /opt, and change every mention.", obstacle)
+		finding.Message += fmt.Sprintf(" It cannot be moved for you, since %s. Move it to /etc or /opt, and update every reference to it.", obstacle)
 	} else {
-		finding.Fix = newFix(!fatal, fmt.Sprintf("move it to %s, and every mention with it", args.Quote(to)))
+		finding.Fix = newFix(!fatal, fmt.Sprintf("move it to %s, and update every reference to it", args.Quote(to)))
 	}
 	f.immovable = obstacle != "" || tree.ReadOnly(edits) != ""
 	s.readsImmovableIndirectly = s.readsImmovableIndirectly || indirect != nil

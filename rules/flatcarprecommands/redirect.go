@@ -32,11 +32,11 @@ func (s *spec) reportTest(m *mention) {
 	}
 	advice := "Test for " + ignitionScript + " to tell the two systems apart."
 	if kind := map[string]string{initConfig: "InitConfiguration", joinConfig: "JoinConfiguration"}[m.path]; kind != "" {
-		advice = fmt.Sprintf("With the path changed it would find it on every node; the same question is: grep -q '^kind: %s' %s", kind, m.step.config())
+		advice = fmt.Sprintf("With Ignition's path, the test would be true on every node. Use this test instead: grep -q '^kind: %s' %s", kind, m.step.config())
 	}
 	s.report(m, rule.Finding{
 		Code: "cloud-init-test", Severity: rule.Warning,
-		Message: fmt.Sprintf("Under Ignition %s is on no node, so this test never finds it. %s", args.Quote(m.path), advice),
+		Message: fmt.Sprintf("Under Ignition %s does not exist on any node, so this test never finds it. %s", args.Quote(m.path), advice),
 	})
 }
 
@@ -52,15 +52,15 @@ func (s *spec) reportUse(m *mention) {
 	case obstacle != "":
 		finding.Message += fmt.Sprintf(" It cannot be changed for you, since %s.", obstacle)
 	case a != nil && a.duplicate != nil:
-		finding.Fix = newFix(!fatal, "remove this append, since another adds the same to that file and kubeadm refuses it twice", edit)
+		finding.Fix = newFix(!fatal, "remove this append, since another one adds the same content to that file and kubeadm refuses a duplicate", edit)
 	case m.redundant:
-		finding.Fix = rule.Unsafe("remove this name, since both configs are that one file", edit)
+		finding.Fix = rule.Unsafe("remove this name, since both configs are the same file under Ignition", edit)
 	case a != nil, m.path == joinConfig && s.target.Role == locate.Worker:
 		finding.Fix = newFix(!fatal, "use "+to, edit)
 	case s.target.Role == locate.Worker:
 		finding.Fix = rule.Unsafe(fmt.Sprintf("use %s, which on a worker is the join config", to), edit)
 	default:
-		finding.Fix = rule.Unsafe(fmt.Sprintf("use %s, which makes the command reach the first node and joining ones alike", to), edit)
+		finding.Fix = rule.Unsafe(fmt.Sprintf("use %s, which makes the command affect both the first node and joining nodes", to), edit)
 	}
 	s.report(m, finding)
 }
@@ -72,7 +72,7 @@ func (s *spec) effect(m *mention) string {
 	case m.step.tolerated:
 		return "this command has no effect, although the node boots"
 	case m.step.post:
-		return "this command misses it, and its failure stops the commands after it"
+		return "this command does not find it, and its failure stops the remaining commands"
 	case m.use == assigned, m.use != named && s.mayMakeFolder():
 		return "kubeadm never sees what the commands do to it"
 	}
@@ -88,26 +88,26 @@ func (s *spec) rewrite(m *mention) (edit tree.Edit, obstacle string) {
 	case s.readsImmovableFile(st):
 		return edit, "a file that it may read cannot be moved"
 	case a != nil && a.clashes:
-		return edit, "the appends for the two roles would meet in one file, where kubeadm refuses a kind twice"
+		return edit, "the appends for the first node and for joining nodes would go to the same file, and kubeadm refuses a repeated kind"
 	case m.overlaps:
-		return edit, "the command would then have that one file in two places"
+		return edit, "the command would then use the same file for two purposes"
 	case m.redundant:
 		if edit, ok := m.dropWord(); ok {
 			return edit, ""
 		}
-		return edit, "the command would then name that one file twice"
+		return edit, "the command would then name the same file twice"
 	case a == nil || a.duplicate == nil:
 		return m.replace(st.config())
 	}
 	if isCloudInitConfig(a.duplicate.path) {
 		if edit, obstacle = s.rewrite(a.duplicate.mention); obstacle != "" || tree.ReadOnly([]tree.Edit{edit}) != "" {
-			return edit, "another append of the same cannot be changed"
+			return edit, "another append of the same content cannot be changed"
 		}
 	}
 	if edit, ok := s.dropAppend(m); ok {
 		return edit, ""
 	}
-	return edit, "another append adds the same to that file, and this one cannot be taken out"
+	return edit, "another append adds the same content to that file, and this one cannot be removed"
 }
 
 func (s *spec) readsImmovableFile(st *step) bool {

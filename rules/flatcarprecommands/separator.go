@@ -61,7 +61,7 @@ func (s *spec) maySeparate(st *step) bool {
 func (s *spec) reportMissingSeparator(m *mention) {
 	s.report(m, rule.Finding{
 		Code: "missing-separator", Severity: rule.ErrorIf(s.target.Complete() && (!m.step.tolerated || m.path == ignitionConfig)),
-		Message: `What is appended here has a "kind" with no "---" line before it, so it runs on into the document above ` +
+		Message: `What is appended here has a "kind" with no "---" line before it, so it becomes part of the previous document ` +
 			`and kubeadm refuses the config. Start the fragment with "---".`,
 	})
 }

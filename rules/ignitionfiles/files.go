@@ -117,11 +117,11 @@ func numberFinding(pass *rule.Pass, node *tree.Node, name string) rule.Finding {
 	}
 	switch mode := strings.Replace(node.Text(), "0o", "0", 1); {
 	case pass.Rewritten:
-		finding.Message += ` kustomize has already turned 0644 into 420, so we cannot tell what was meant. Quote it in the source, with its leading 0.`
+		finding.Message += ` kustomize has already turned 0644 into 420, so the intended mode is unknown. Quote it in the source, with its leading 0.`
 	case isOctal(mode) && mode[0] == '0':
 		finding.Fix = quote(mode, false)
 	case decimalModes[mode] != "":
-		finding.Message += fmt.Sprintf(" It is what kustomize makes of an unquoted %s. Quote the mode in the source, with its leading 0.", decimalModes[mode])
+		finding.Message += fmt.Sprintf(" kustomize turns an unquoted %s into this number. Quote the mode in the source, with its leading 0.", decimalModes[mode])
 	case isOctal(mode):
 		finding.Fix = quote("0"+mode, true)
 	default:

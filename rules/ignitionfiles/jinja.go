@@ -33,10 +33,10 @@ func checkJinja(pass *rule.Pass, target *effective.Node) {
 	for _, node := range found {
 		finding := rule.Finding{
 			Code: "unexpanded-jinja", Severity: rule.ErrorIf(handling == untouched), At: node, Offset: jinja.FindStringIndex(node.Text())[0],
-			Message: "Only cloud-init expands Jinja. Under Ignition, kubeadm gets this text as it stands",
+			Message: "Only cloud-init expands Jinja. Under Ignition, kubeadm gets this text unexpanded",
 		}
 		if handling == edited {
-			finding.Message += ", unless a command that we cannot follow replaces it"
+			finding.Message += ", unless a command that kubeadmend cannot analyze replaces it"
 		} else {
 			finding.Unless = target.Incomplete.Unlikely()
 		}

@@ -49,7 +49,7 @@ func (c *checker) checkLabels(node *locate.KindNode) {
 	case !flag.Set() || registration.Overridden(effective.LabelsFlag):
 		finding.Message += " Keep all of the node's labels in one place."
 	default:
-		finding.Fix = rule.Safe("give the node one flag with both", registration.SetFlags([]effective.Flag{{Name: effective.LabelsFlag, Value: union}}, nil)...)
+		finding.Fix = rule.Safe("put both sets of labels in the node's flag", registration.SetFlags([]effective.Flag{{Name: effective.LabelsFlag, Value: union}}, nil)...)
 	}
 	c.Report(finding)
 }

@@ -50,9 +50,9 @@ func (c *checker) versionsOf(node *locate.KindNode) []targetNode {
 func (r targetNode) describe() string {
 	switch {
 	case !r.certain && r.api == listAPI:
-		return "No image gives the Kubernetes version. From 1.36, assuming kind 0.32 or later, kind writes kubeadm's " + r.api
+		return "The Kubernetes version is unknown, because no image tag specifies it. From 1.36, assuming kind 0.32 or later, kind writes kubeadm's " + r.api
 	case !r.certain:
-		return "No image gives the Kubernetes version. From 1.23 to 1.35, kind writes kubeadm's " + r.api
+		return "The Kubernetes version is unknown, because no image tag specifies it. From 1.23 to 1.35, kind writes kubeadm's " + r.api
 	case r.api == listAPI:
 		return "For Kubernetes " + r.Version.String() + ", assuming kind 0.32 or later, kind writes kubeadm's " + r.api
 	}

@@ -32,7 +32,7 @@ func (c *checker) checkKind(patch *locate.KindPatch) {
 		if len(merged.Keys()) > 0 && patch.Kind != locate.MasterConfiguration { // kind generated this for Kubernetes 1.11
 			c.Report(rule.Finding{
 				Code: "unknown-kind", Severity: rule.Warning, At: at,
-				Message: "This patch's kind is missing, or none that kind writes, so kind drops it without a word. Use one of " + strings.Join(kinds, ", ") + ".",
+				Message: "This patch's kind is missing, or is not one that kind generates, so kind silently ignores the patch. Use one of " + strings.Join(kinds, ", ") + ".",
 			})
 		}
 		return
@@ -46,7 +46,7 @@ func (c *checker) checkKind(patch *locate.KindPatch) {
 	}
 	c.reportKind(patch, intended, rule.Finding{
 		Code: "miscased-kind", Severity: rule.Error, At: at,
-		Message: fmt.Sprintf("kind matches a patch's kind letter for letter, so it drops this %s without a word.", args.Quote(patch.Kind)),
+		Message: fmt.Sprintf("A patch's kind is case-sensitive, so kind silently ignores this %s.", args.Quote(patch.Kind)),
 	})
 }
 
@@ -81,7 +81,7 @@ func (c *checker) checkNode(patch *locate.KindPatch) {
 // reportKind reports a patch that should have another kind. It adds the fix, or the reason why there is none.
 func (c *checker) reportKind(patch *locate.KindPatch, kind string, finding rule.Finding) {
 	if why := c.retargetObstacle(patch, kind); why != "" {
-		finding.Message += fmt.Sprintf(" It was not changed to %s, since %s. Put what you mean in a patch of that kind, and remove this one.", kind, why)
+		finding.Message += fmt.Sprintf(" It was not changed to %s, since %s. Put the settings that you want in a patch of that kind, and remove this one.", kind, why)
 	} else {
 		finding.Fix = c.retarget(patch, kind)
 	}
@@ -124,9 +124,9 @@ func (c *checker) retargetObstacle(patch *locate.KindPatch, kind string) string 
 		hasTaints, hasFlag := taintsOf(c.files.Document(node, kind).Get("nodeRegistration"))
 		switch {
 		case merged.Get("nodeRegistration").Opaque():
-			return "we cannot tell what it sets"
+			return "its settings cannot be determined"
 		case node.Role != locate.Worker && merged.Get("nodeRegistration", "taints") != nil:
-			return `its taints would replace the control-plane taint, to which the kubelet's "register-with-taints" adds`
+			return `its taints would replace the control-plane taint, whereas the kubelet's "register-with-taints" flag would add to it`
 		case c.files.SameList(patch, node, kind).Contradicts(merged):
 			return "another patch of that kind gives one of its settings another value"
 		case node.Role == locate.Worker && (taints && hasFlag || flag && hasTaints):

@@ -59,7 +59,7 @@ func (c *checker) checkVersion(patch *locate.KindPatch) {
 	}
 	finding := rule.Finding{
 		Code: "pinned-version", Severity: rule.ErrorIf(missed.certain), At: patch.Header("apiVersion"),
-		Message: fmt.Sprintf("%s, and then drops this patch for %s without a word.", start, args.Quote(patch.APIVersion)),
+		Message: fmt.Sprintf("%s, so it silently ignores this patch for %s.", start, args.Quote(patch.APIVersion)),
 	}
 	var advice string
 	if patch.JSON {
@@ -75,7 +75,7 @@ func (c *checker) checkVersion(patch *locate.KindPatch) {
 		finding.Message += " " + advice
 	case c.pins.superseded(patch):
 		finding.Fix = nil
-		finding.Message += " A sibling is for a later version: remove this one once that applies."
+		finding.Message += " Another patch here is for a later version. Remove this patch once that one applies."
 	case damage != "":
 		finding.Fix.Unsafe = true
 		finding.Fix.Does += "; but " + damage
@@ -166,7 +166,7 @@ func repin(patch *locate.KindPatch, targets []targetNode, written string) (*rule
 			edits = append(edits, old.Set(field[1]))
 		}
 	}
-	return rule.Safe("aim it at "+written, edits...), ""
+	return rule.Safe("change its target to "+written, edits...), ""
 }
 
 func touchesArguments(operation locate.Operation) bool {

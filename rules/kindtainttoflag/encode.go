@@ -18,12 +18,12 @@ type obstacle struct {
 }
 
 var (
-	noFlag       = obstacle{"no-flag", "No flag can stand in for it"}
+	noFlag       = obstacle{"no-flag", "It has no equivalent flag"}
 	onePair      = obstacle{"no-flag", "Its flag takes one option, and the node would have several"}
-	unknownField = obstacle{"no-flag", "We know no such field, so check its name and its place. If it is a newer one"}
+	unknownField = obstacle{"no-flag", "This field is unknown, so check its name and indentation. If it is from a newer release"}
 	malformed    = obstacle{"value-not-movable", "the flag might refuse its value"}
-	zero         = obstacle{"value-not-movable", "a null, empty or zero value may mean the default in the file, which it does not in a flag"}
-	unsafeText   = obstacle{"value-not-movable", "its value holds whitespace or quotes, which do not survive kubeadm-flags.env"}
+	zero         = obstacle{"value-not-movable", "a null, empty or zero value may mean the default in the config file, but not in a flag"}
+	unsafeText   = obstacle{"value-not-movable", "its value contains whitespace or quotes, which cannot be passed through kubeadm-flags.env"}
 )
 
 // encode converts a field's value to the elements of its flag's value. A scalar has one element. The caller joins

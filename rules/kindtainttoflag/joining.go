@@ -100,7 +100,7 @@ func unmovedFinding(m move) rule.Finding {
 	if m.code == noFlag.code {
 		message += " " + m.why + ": " + elsewhere + "."
 	} else {
-		message += fmt.Sprintf(" It was not moved to %s, since %s. Set that flag in a JoinConfiguration patch as you mean it, and remove the field; or %s.",
+		message += fmt.Sprintf(" It was not moved to %s, since %s. Set that flag yourself in a JoinConfiguration patch, and remove the field; or %s.",
 			args.Quote(m.Flag), m.why, elsewhere)
 	}
 	return rule.Finding{Code: m.code, Severity: rule.Error, At: m.at(), Message: message}

@@ -53,9 +53,9 @@ func (p planner) plan(s *setting) move {
 	case s.Convert == "true only" && m.text != "true":
 		m.obstacle = obstacle{"value-not-movable", "the flag can only turn it on"}
 	case s.Path != taintsField && tree.HasPlaceholder(m.text):
-		m.risk = "a placeholder may stand for a value that the flag takes otherwise, such as an empty one"
+		m.risk = "a placeholder may stand for a value that the flag interprets differently, such as an empty one"
 	case p.node.Unread || p.node.Cluster.Unread || p.replacesInheritedMap(s) && p.files.First() != nil && p.files.First().Unread:
-		m.risk = "a placeholder hides a patch, which may set the same"
+		m.risk = "another patch is a placeholder, and may set the same flag"
 	}
 	return m
 }
@@ -72,9 +72,9 @@ func (p planner) elements(s *setting) ([]string, obstacle) {
 	case p.json.Get(s.keys...) != nil:
 		return nil, obstacle{"flag-conflict", "a JSON6902 patch of the node changes the field again"}
 	case p.registration.Overridden(s.Flag):
-		return nil, obstacle{"flag-conflict", "a JSON6902 patch of the node has the last word on that flag"}
+		return nil, obstacle{"flag-conflict", "a JSON6902 patch of the node overrides that flag"}
 	case flag.Set() && !flag.Leaf().Scalar():
-		return nil, obstacle{"flag-conflict", "other patches leave it open whether the node has that flag already"}
+		return nil, obstacle{"flag-conflict", "other patches may already set that flag on the node"}
 	}
 	own, problem := encode(s.KubeletField, s.value)
 	deletes := slices.ContainsFunc(s.value.Keys(), func(key string) bool { return !s.value.Get(key).Set() })
@@ -121,7 +121,7 @@ func (p planner) kept(s *setting) ([]string, obstacle) {
 	}
 	elements, problem := encode(s.KubeletField, source)
 	if problem == malformed {
-		return nil, obstacle{"flag-conflict", "the flag would replace values that the node gets from another patch, and those cannot be carried along"}
+		return nil, obstacle{"flag-conflict", "the flag would replace values that the node gets from another patch, and those cannot be added to the flag"}
 	}
 	if s.Path == taintsField {
 		return elements, obstacle{}

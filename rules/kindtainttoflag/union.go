@@ -93,7 +93,7 @@ func union(field k8s.KubeletField, sources ...[]string) ([]string, obstacle) {
 		earlier, known := meanings[subject]
 		switch {
 		case len(sources) > 1 && tree.HasPlaceholder(subject), known && tree.HasPlaceholder(earlier+meaning):
-			return nil, obstacle{"flag-conflict", "a placeholder hides whether it agrees with what the node has already"}
+			return nil, obstacle{"flag-conflict", "a placeholder makes it impossible to compare with the node's existing value"}
 		case !known:
 			meanings[subject], result = meaning, append(result, element)
 		case earlier != meaning && subject == "":

@@ -36,7 +36,7 @@ func checkSubnets(pass *rule.Pass, node *effective.Node) {
 			pass.Report(disagreement(arg, field, value, effect))
 		}
 	}
-	compare(k8s.ControllerManager, "cluster-cidr", "podSubnet", pods, "Nodes get their pod ranges from the flag, while kube-proxy goes by the field.")
+	compare(k8s.ControllerManager, "cluster-cidr", "podSubnet", pods, "Nodes get their pod ranges from the flag, while kube-proxy uses the field.")
 	compare(k8s.APIServer, "service-cluster-ip-range", "serviceSubnet", services,
 		"Services get their addresses from the flag, while the DNS address and the API server's certificate follow the field.")
 	compare(k8s.ControllerManager, "service-cluster-ip-range", "serviceSubnet", services,
@@ -67,7 +67,7 @@ func checkDataDir(pass *rule.Pass, node *effective.Node) {
 func disagreement(arg *args.Arg, field, value, effect string) rule.Finding {
 	return rule.Finding{
 		Code: "disagrees-with-field", Severity: rule.Warning, At: arg.ValueHolder(), Offset: arg.Offset,
-		Message: fmt.Sprintf("%s is %s, but %s is %s. %s Set the field to what you mean, and delete the flag.",
+		Message: fmt.Sprintf("%s is %s, but %s is %s. %s Set the field to the value that you want, and delete the flag.",
 			arg.Flag, args.Show(arg.Flag, arg.Value), field, args.Quote(value), effect),
 	}
 }

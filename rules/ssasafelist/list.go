@@ -95,7 +95,7 @@ func checkMapWanted(extraArgs *locate.ExtraArgs, message string) []rule.Finding 
 	if extraArgs.Repeated() == nil && extraArgs.Plain() {
 		return listError(extraArgs, "wrong-shape", message, rule.Safe("make it a map", extraArgs.ToMap()))
 	}
-	findings := listError(extraArgs, "wrong-shape", message+" This list holds what a map cannot, such as a repeated name.", nil)
+	findings := listError(extraArgs, "wrong-shape", message+" This list cannot be converted, because it contains something that a map cannot express, such as a repeated name.", nil)
 	for _, group := range extraArgs.Repeats() {
 		finding, _ := repeats.Judge(extraArgs, group, "")
 		findings = append(findings, finding)
@@ -120,7 +120,7 @@ func checkUnique(extraArgs *locate.ExtraArgs, options Options) []rule.Finding {
 	case options.Sort && extraArgs.Shape == args.Pairs && extraArgs.Plain() && !extraArgs.Sorted():
 		findings = append(findings, rule.Finding{
 			Code: "unsorted", Severity: rule.Warning, At: extraArgs.Node,
-			Message: fmt.Sprintf("%s is not sorted. If the object was born in v1beta1, its first v1beta2 apply can lose a changed argument.",
+			Message: fmt.Sprintf("%s is not sorted. If the object was created as v1beta1, its first v1beta2 apply can lose a changed argument.",
 				args.Quote(extraArgs.Node.Name())),
 			Fix: rule.Safe("sort it by name, as the option sort asks", extraArgs.ToPairs()),
 		})

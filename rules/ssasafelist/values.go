@@ -58,7 +58,7 @@ func checkValue(extraArgs *locate.ExtraArgs, arg *args.Arg, rewritten bool) rule
 	case isBoolWord && takesBool && parseErr != nil:
 		return rule.Finding{
 			Code: "boolean-word", At: value, Fix: rule.Safe(fmt.Sprintf(`write "%t"`, boolValue), value.Set(strconv.FormatBool(boolValue))),
-			Message: fmt.Sprintf("%s is %q, which %s does not take for a boolean: it exits.", subject, arg.Value, extraArgs.Component),
+			Message: fmt.Sprintf("%s is %q, which %s does not accept as a boolean, so it exits.", subject, arg.Value, extraArgs.Component),
 		}
 	case extraArgs.Unique():
 		return checkLengths(arg)
@@ -98,7 +98,7 @@ func checkNumber(extraArgs *locate.ExtraArgs, arg *args.Arg, rewritten bool) rul
 	}
 	switch {
 	case rewritten && strings.ContainsAny(arg.Value, ".eE"):
-		finding.Message += " kustomize has already lost how it was written (1.30 arrives as 1.3), so quote it in its source."
+		finding.Message += " kustomize has already reformatted it (1.30 becomes 1.3), so quote it in the source file."
 		finding.Fix = nil
 	case rewritten:
 		finding.Fix.Does += "; kustomize has already rewritten numbers (0755 arrives as 493), so check that this is what you meant"

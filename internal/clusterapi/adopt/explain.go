@@ -56,7 +56,7 @@ func (a *adoption) describe(out *strings.Builder) {
 	}
 	if len(a.entries) == 0 {
 		out.WriteString("  It has no managedFields. Either they were wiped, or kubectl ran without --show-managed-fields.\n" +
-			"  The patch holds only if they were wiped: otherwise the API server rejects it.\n")
+			"  The patch applies only if they were wiped. Otherwise the API server rejects it.\n")
 	}
 	if slices.ContainsFunc(a.newEntries(), func(e entry) bool { return !e.usesLists() }) {
 		out.WriteString("  Some fields are recorded in v1beta1. Keep the manifest's argument lists sorted by name (ssa-safe-list's\n" +
