@@ -40,8 +40,8 @@ func New(options Options) kio.Filter {
 		Summary: "Gives argument lists the shape, types and unique names that are accepted, and cures refused server-side applies.",
 		Codes: []string{
 			"wrong-shape", "unquoted-number", "unquoted-boolean", "boolean-word", "null-value", "empty-list", "over-limit",
-			"repeated-flag", "repeat-not-possible", "forced-apply", "unsorted", "convert", "no-counterpart", "conversion-sorts", "not-converted",
-			"missing-resource",
+			"repeated-flag", "repeated-unknown-flag", "exact-copy", "conflicting-values", "repeat-not-possible",
+			"forced-apply", "unsorted", "convert", "no-counterpart", "conversion-sorts", "not-converted", "missing-resource",
 		},
 		CheckText: func(pass *rule.Pass) { check(pass, options) },
 		Invalid: errors.Join(rule.OneOf("ConvertTo", options.ConvertTo, "v1beta1", "v1beta2"),
