@@ -1,10 +1,12 @@
 package args_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/kubeadmend/kubeadmend/e2e/internal/rig"
 	"github.com/kubeadmend/kubeadmend/internal/k8s"
 )
 
@@ -59,7 +61,9 @@ func TestKubeadmWritesEachFlagOnce(t *testing.T) {
 			assert.Equal(t, c.refused != "", before.Code != 0, before.Stderr)
 			assert.Contains(t, before.Stderr, c.refused)
 			assert.ElementsMatch(t, c.before, before.values(c.flag))
-			assert.Equal(t, []string{c.after}, kubeadm(t, fix(t, c.rule, input), c.component).values(c.flag))
+			// To put a lost value into effect is an unsafe fix.
+			fixed := rig.Fix(t, input, fmt.Sprintf("rules: {%s: {}}\nunsafeFixes: %t", c.rule, name == "a map loses a gate"))
+			assert.Equal(t, []string{c.after}, kubeadm(t, fixed, c.component).values(c.flag))
 		})
 	}
 }

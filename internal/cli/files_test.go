@@ -167,7 +167,7 @@ func TestAFileThatAKustomizationListsIsAPatch(t *testing.T) {
 	mendtest.Write(t, ".", "kustomization.yaml", "resources: [whole.yaml]\npatches:\n- path: patches/patch.yaml\n")
 	mendtest.Write(t, ".", "patches/patch.yaml", emptied)
 	mendtest.Write(t, ".", "whole.yaml", emptied)
-	assert.Equal(t, 0, mendtest.Run("", "check", "patches/patch.yaml").Status, "the kustomization above it is read unasked")
+	assert.Empty(t, mendtest.Run("", "diff", "patches/patch.yaml").Stdout, "the kustomization above it is read unasked")
 	mendtest.Run("", "fix")
 	assert.Equal(t, emptied, mendtest.Read(t, "patches/patch.yaml"))
 	assert.NotContains(t, mendtest.Read(t, "whole.yaml"), "kubeletExtraArgs")

@@ -135,7 +135,8 @@ spec: {template: {spec: {kubeadmConfigSpec: `
 	withFlag := func(flag string) string {
 		return class + "{clusterConfiguration: {apiServer: {extraArgs: {" + flag + "}}}}}}}\n"
 	}
-	assert.Equal(t, class+"{}}}}\n", fix(withFlag("cloud-provider: external")).Stdout, "v1beta1 requires the emptied spec")
+	assert.Contains(t, only(t, withFlag("cloud-provider: external")).HeldBecause, "leaves nothing in clusterConfiguration")
+	assert.Contains(t, fix(topology("", "v1.34.3")+workers("{"+removedFlag+"}")).Stdout, "  template:\n    spec: {}\n", "v1beta1 requires the emptied spec")
 
 	unmounted := withFlag("token-auth-file: /etc/tokens.csv")
 	assert.Equal(t, "error", only(t, unmounted).Severity)

@@ -75,7 +75,11 @@ func (r *resourceRun) compare(before, after *tree.Node) rollout.Change {
 	if r.inClass() && after.Get("kind").Text() == locate.KubeadmConfigTemplate {
 		return rollout.CompareClassTemplate(before, after)
 	}
-	return rollout.Compare(before, after)
+	change := rollout.Compare(before, after)
+	if after.Get("kind").Text() == locate.KubeadmControlPlaneTemplate { // under its new name, it updates the control planes of its class
+		change.RemovedSections = rollout.CompareClassTemplate(before, after).RemovedSections
+	}
+	return change
 }
 
 // forbids returns why a change to an object must not be made, or "".
@@ -97,7 +101,7 @@ func (r *resourceRun) forbids(object *tree.Node, change rollout.Change) string {
 // fixesAddUp reports whether fixes that are each allowed may be forbidden together.
 func (r *resourceRun) fixesAddUp() bool {
 	root := r.tree.Root()
-	return isKubeadmKind(root) && (r.AllowRollout != "" || root.Get("kind").Text() == locate.KubeadmControlPlane)
+	return isKubeadmKind(root) && (r.AllowRollout != "" || locate.LookupKind(root.Get("kind").Text()).Role == locate.ControlPlane)
 }
 
 // harm returns why the fixes that were made cannot all stay, or "". Each was checked alone already.

@@ -160,3 +160,7 @@ func BenchmarkText(b *testing.B) {
 		redact.Text(`kube-apiserver gets "feature-gates" 2 times, and v1beta2 refuses a repeated name. Applied fix: join them as "A=true,B=false".`)
 	}
 }
+
+func TestAValueTypedIntoAQuotedNameIsMasked(t *testing.T) {
+	assert.Equal(t, `gets "token ***" and "v 2"`, redact.Text(`gets "token Zq9hunter2Xy" and "v 2"`))
+}

@@ -8,6 +8,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/migrate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // checkAPI compares a document's API version with those that the release's kubeadm reads (validateSupportedVersion, in
@@ -58,6 +59,8 @@ func offerMigration(pass *rule.Pass, document *locate.Document, finding *rule.Fi
 	file := pass.Index.KubeadmDocuments(pass.File)
 	if text := document.Root.Parent(); text != nil {
 		file, _ = text.Embedded()
+	} else if len(file) == 1 { // alone, it can also act on the other rules' fixes
+		file = []*tree.Node{document.Root}
 	}
 	if file == nil || document.Patch || document.Config.Others == nil || !k8s.KubeadmReads(migrate.V1beta4, document.Version) {
 		finding.Message += command
