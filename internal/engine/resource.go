@@ -65,6 +65,7 @@ func (r *resourceRun) run() (err error) {
 			r.look()
 		}
 		r.hold, r.report, r.fixes = hold, Report{Found: inventory(r.views[0].Resource)}, 0
+		r.guarded.trials = 0
 		r.runRounds()
 		if err = r.tree.Err(); err == nil && r.tree.Commit() != nil {
 			err = ErrNotWritten
