@@ -113,9 +113,9 @@ spec:
                     nullable: true
                     properties:
                       keep:
-                        description: 'Which value of a repeated last-wins flag stays.
-                          When omitted: the last, except for a flag that kubeadm 1.9
-                          or 1.10 appended to a static pod.'
+                        description: Which value stays when a flag that takes one
+                          value is repeated. The default is the last, except for a
+                          flag that kubeadm 1.9 or 1.10 appended to a static pod.
                         enum:
                         - last
                         - first
@@ -220,21 +220,23 @@ spec:
                   ssa-safe-list:
                     additionalProperties: false
                     description: Gives argument lists the shape, types and unique
-                      names that are accepted, and cures refused server-side applies.
+                      names that are accepted, and works around a refused server-side
+                      apply.
                     nullable: true
                     properties:
                       admissionPolicy:
-                        description: Add a MutatingAdmissionPolicy that cures the
-                          same refusal, and its binding, in this API version. For
-                          the function and standard input only.
+                        description: Add a MutatingAdmissionPolicy that avoids the
+                          same error, and its binding, in this API version. This works
+                          only in the function and on standard input.
                         enum:
                         - v1beta1
                         - v1
                         type: string
                       convertTo:
-                        description: Emit Cluster API's four kubeadm kinds in this
-                          API version. v1beta1 cures the "name must be unique" refusal,
-                          and is served until Cluster API v1.16.
+                        description: Convert Cluster API's four kubeadm kinds to this
+                          API version. v1beta1 avoids the "name must be unique" error
+                          of a server-side apply, and is served until Cluster API
+                          v1.16.
                         enum:
                         - v1beta1
                         - v1beta2
@@ -242,8 +244,8 @@ spec:
                       sort:
                         default: false
                         description: Sort Cluster API v1beta2 argument lists by name,
-                          for the first v1beta2 apply of an object that was born in
-                          v1beta1.
+                          for the first v1beta2 apply of an object that was created
+                          as v1beta1.
                         type: boolean
                     type: object
                   versions:

@@ -16,7 +16,7 @@ func adoptCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "adopt --manager NAME [FILE|-]",
 		Short: "Print the JSON patch that makes one manager the owner of a live object's arguments",
-		Long: `adopt cures "name must be unique" on a manifest that holds no duplicate. It reads live Cluster API objects, by
+		Long: `adopt resolves "name must be unique" on a manifest that holds no duplicate. It reads live Cluster API objects, by
 default from standard input, and prints a JSON patch for each that needs one, on a line of its own. Standard error
 says who owns the arguments, and gives the kubectl command. adopt itself never talks to a cluster.`,
 		Example: `  kubectl get kubeadmcontrolplane prod -o yaml --show-managed-fields |

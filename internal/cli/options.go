@@ -153,7 +153,7 @@ func readConfig(name string) (fn.Config, error) {
 	}
 	documents := slices.DeleteFunc(text.Documents, func(d *yaml.Node) bool { return d.Content[0].ShortTag() == yaml.NodeTagNull })
 	if len(documents) != 1 {
-		return fn.Config{}, &input.Error{File: name, Line: 1, Message: fmt.Sprintf("a config file holds one %s, but this has %d documents", fn.Kind, len(documents))}
+		return fn.Config{}, &input.Error{File: name, Line: 1, Message: fmt.Sprintf("a config file must contain one %s, but this has %d documents", fn.Kind, len(documents))}
 	}
 	return parseConfig(name, input.FunctionConfig{Node: documents[0].Content[0], FirstLine: 1})
 }

@@ -18,7 +18,7 @@ func TestAnOptOutCommentCoversItsDocumentWhereverItStands(t *testing.T) {
 
 func TestAMisspeltOptOutIsNamed(t *testing.T) {
 	for input, says := range map[string]string{
-		"# kubeadmend:ignore ssa-safelist\n":                                            `names "ssa-safelist", which is no rule`,
+		"# kubeadmend:ignore ssa-safelist\n":                                            `names "ssa-safelist", which is not a rule`,
 		"metadata: {annotations: {kubeadmend.dev/ignore: args-dedupe ssa-safe-list}}\n": "separated by commas",
 	} {
 		assert.Contains(t, mendtest.Run(input+unquoted, "check", "-").Stderr, says)

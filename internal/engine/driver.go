@@ -19,7 +19,7 @@ import (
 // Document is one top-level document, or one item of a ResourceList.
 type Document struct {
 	Root *yaml.Node
-	// File identifies the file that holds it. A resource's own path annotation goes before it.
+	// File identifies the file that contains it. A resource's own path annotation goes before it.
 	File string
 	// Line is where its text starts in that file, if its nodes' lines count from there.
 	Line int
@@ -33,14 +33,14 @@ type Document struct {
 	Partial bool
 	// Discard is set when the nodes must be left as they were, whatever was fixed.
 	Discard bool
-	// OptOuts holds the rules that comments in that file opt out of. They apply to documents without metadata.
+	// OptOuts lists the rules that comments in that file opt out of. They apply to documents without metadata.
 	OptOuts []string
-	// Comments holds those above and below the document, which the parser keeps apart from Root.
+	// Comments contains those above and below the document, which the parser keeps apart from Root.
 	Comments string
 }
 
-// Batch is the documents of a run, however they are stored. A Batch may leave out documents that cannot concern
-// us, and may call back from several goroutines.
+// Batch is the documents of a run, however they are stored. A Batch may leave out documents that are not
+// relevant, and may call back from several goroutines.
 type Batch interface {
 	// Survey shows each document, to be read.
 	Survey(visit func(Document)) error
@@ -171,7 +171,7 @@ func (d *Driver) addResources(batch Batch, index *locate.Index, report *Report) 
 			}
 			report.Results = append(report.Results, Result{
 				Rule: r.Name, Code: "missing-resource", Severity: rule.Warning, Resource: id, Outcome: d.done(),
-				Problem: fmt.Sprintf("The rule's options ask for a %s, which the input does not hold.", id.Kind), Does: "add it",
+				Problem: fmt.Sprintf("The rule's options ask for a %s, which the input does not contain.", id.Kind), Does: "add it",
 			})
 		}
 	}

@@ -42,7 +42,7 @@ type optOuts struct {
 	byString   map[*yaml.Node][]string
 }
 
-// cover reports whether the document that holds a node, or one that holds that document, opts out of a rule.
+// cover reports whether the document that contains a node, or one that contains that document, opts out of a rule.
 func (o *optOuts) cover(node *tree.Node, rule string) bool {
 	if o.byDocument == nil {
 		o.byDocument, o.byString = map[*yaml.Node][]string{}, map[*yaml.Node][]string{}
@@ -83,7 +83,7 @@ func (o *optOuts) comments(root *tree.Node) []string {
 func (o *optOuts) misspelt(names []string) []string {
 	for _, name := range o.named {
 		if names != nil && name != Input && !slices.Contains(names, name) {
-			return []string{fmt.Sprintf("an opt-out names %s, which is no rule, so it has no effect. The choices are %s, separated by commas.",
+			return []string{fmt.Sprintf("an opt-out names %s, which is not a rule, so it has no effect. The choices are %s, separated by commas.",
 				args.Quote(name), strings.Join(names, ", "))}
 		}
 	}

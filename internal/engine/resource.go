@@ -56,7 +56,7 @@ type findingKey struct {
 
 func (r *resourceRun) run() (err error) {
 	if r.look(); !r.views[0].Found() {
-		return nil
+		return r.tree.Err()
 	}
 	r.optOuts = optOuts{file: r.document.OptOuts, around: OptOutsIn(r.document.Comments)}
 	Guard(func(hold Hold) string {

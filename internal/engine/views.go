@@ -79,8 +79,8 @@ func (r *resourceRun) check(checker *rule.Rule) []candidate {
 	return append(all, slices.DeleteFunc(confirmed.list, func(c candidate) bool { return c.Code == "" })...)
 }
 
-// checkView runs a rule on one view. With remarks, its notes count too.
-func (r *resourceRun) checkView(checker *rule.Rule, v *view, remarks bool) []candidate {
+// checkView runs a rule on one view. With withNotes, its notes count too.
+func (r *resourceRun) checkView(checker *rule.Rule, v *view, withNotes bool) []candidate {
 	pass := &rule.Pass{Resource: v.Resource, Index: r.index, Classes: r.classes, File: r.source.File, Nodes: v.nodes}
 	pass.Rewritten = r.document.Built || locate.FromKustomize(r.tree.Root())
 	take := func(node *effective.Node) []candidate {
@@ -107,7 +107,7 @@ func (r *resourceRun) checkView(checker *rule.Rule, v *view, remarks bool) []can
 		}
 		all.add(take(node))
 	}
-	if remarks {
+	if withNotes {
 		r.round.Merge(Report{Notes: pass.Notes})
 		for _, why := range pass.Skipped {
 			r.round.Skip(why, 1-r.round.NotJudged[why]) // once for each resource
@@ -134,11 +134,11 @@ func (m *merged) add(batch []candidate) {
 			m.list = append(m.list, found)
 			continue
 		}
-		reaches := append(m.list[i].reaches, found.reaches...)
-		if found.certainty() > m.list[i].certainty() {
-			m.list[i] = found
+		kept := &m.list[i]
+		if kept.reaches = append(kept.reaches, found.reaches...); found.certainty() > kept.certainty() {
+			found.reaches = kept.reaches
+			*kept = found
 		}
-		m.list[i].reaches = reaches
 	}
 }
 

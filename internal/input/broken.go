@@ -59,7 +59,7 @@ func (s *Set) skipDocuments(file *File, failures []failure) bool {
 		}
 	}
 	for _, f := range failures {
-		if f.piece.relevant = false; !file.Context && locate.LooksOwn(file.text(f.piece)) {
+		if f.piece.relevant = false; !file.Context && locate.LooksLikeConfiguration(file.text(f.piece)) {
 			s.skipped = append(s.skipped, f.err.warning(CodeSkippedDocument,
 				"This document was skipped, because it is not YAML until its variables are substituted. The rest of the file was checked. "+
 					`To check it too, pipe the output of "clusterctl generate" or "envsubst" to "kubeadmend check -".`))
@@ -72,12 +72,12 @@ func (s *Set) skipDocuments(file *File, failures []failure) bool {
 // error, or a warning for a template. If it may be relevant and is past a limit, it must be refused after all.
 func (s *Set) skipFile(file *File, err *Error) bool {
 	text := bytes.ReplaceAll(file.Data, []byte{0}, nil) // so that the words of UTF-16 show
-	relevant := !file.Context && locate.MayConcern(text)
+	relevant := !file.Context && locate.MayBeRelevant(text)
 	if !file.Optional || relevant && err.limit {
 		return false
 	}
 	file.skipped = true
-	if !relevant || !locate.LooksOwn(text) {
+	if !relevant || !locate.LooksLikeConfiguration(text) {
 		return true
 	}
 	result := err.warning(CodeSkippedFile,

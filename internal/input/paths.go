@@ -188,10 +188,10 @@ func (f *File) needs(data []byte) bool {
 	case !f.Optional || locate.IsKustomization(f.Path):
 		return true
 	case f.Context:
-		return locate.MayInform(data)
+		return locate.MayGiveContext(data)
 	}
 	// A backslash may hide a word in an escape, and a zero byte is the mark of UTF-16.
-	return locate.MayConcern(data) || bytes.IndexByte(data, '\\') >= 0 || bytes.IndexByte(data, 0) >= 0
+	return locate.MayBeRelevant(data) || bytes.IndexByte(data, '\\') >= 0 || bytes.IndexByte(data, 0) >= 0
 }
 
 func (l *loader) reportUnreadable(what string, err *Error) {

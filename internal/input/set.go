@@ -76,7 +76,7 @@ func (t task) parse() (*yamledit.Text, *Error) {
 func (t task) classify() (simple bool) {
 	text := t.text()
 	simple = yamlscan.Simple(text)
-	t.piece.relevant = locate.MayConcern(text) || !simple && bytes.Contains(text, []byte(`\`)) // an escape may hide a word
+	t.piece.relevant = locate.MayBeRelevant(text) || !simple && bytes.Contains(text, []byte(`\`)) // an escape may hide a word
 	return simple
 }
 

@@ -88,7 +88,7 @@ func (s *Set) survey(tasks []task, visit func(engine.Document)) map[*File][]fail
 	inParallel(len(tasks), func(i int) {
 		defer advance()
 		t := tasks[i]
-		if t.classify() && !locate.IsKustomization(t.file.Path) && (!t.piece.relevant || !locate.MayInform(t.text())) {
+		if t.classify() && !locate.IsKustomization(t.file.Path) && (!t.piece.relevant || !locate.MayGiveContext(t.text())) {
 			return
 		}
 		errs[i] = s.withParsed(t, func(parsed *yamledit.Text) *Error {

@@ -57,7 +57,7 @@ func (l *locator) files(c *Config) {
 		if !c.readsPatchesFrom(folder) && !strings.Contains(folder, "patch") {
 			target = nil
 		}
-		if target == nil && (!known || !strings.Contains(text, "apiVersion") || !MayConcern([]byte(text)) || strings.HasPrefix(text, "#!")) {
+		if target == nil && (!known || !strings.Contains(text, "apiVersion") || !MayBeRelevant([]byte(text)) || strings.HasPrefix(text, "#!")) {
 			continue
 		}
 		configs, documents := len(l.Configs), len(l.Documents)

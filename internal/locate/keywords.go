@@ -76,12 +76,12 @@ func (s *wordSet) foundIn(text []byte) bool {
 
 var relevantWords, indexedWords = newWordSet(false), newWordSet(true)
 
-// MayConcern reports whether YAML text may be relevant to Locate or to an Index. It does not see words that are written
+// MayBeRelevant reports whether YAML text may be relevant to Locate or to an Index. It does not see words that are written
 // with escape sequences.
-func MayConcern(text []byte) bool { return relevantWords.foundIn(text) }
+func MayBeRelevant(text []byte) bool { return relevantWords.foundIn(text) }
 
-// MayInform is like MayConcern, but reports only whether the text may be relevant to Index.Add.
-func MayInform(text []byte) bool { return indexedWords.foundIn(text) }
+// MayGiveContext is like MayBeRelevant, but reports only whether the text may be relevant to Index.Add.
+func MayGiveContext(text []byte) bool { return indexedWords.foundIn(text) }
 
 // declaration matches text that declares one of the supported types, as opposed to only mentioning it.
 var declaration = sync.OnceValue(func() *regexp.Regexp {
@@ -97,6 +97,6 @@ var declaration = sync.OnceValue(func() *regexp.Regexp {
 		`|\bcommand["']?:[-\s\["']+[\w/]*` + component + `|\bimage` + is + `.*/` + component + `:`)
 })
 
-// LooksOwn reports whether a text that does not parse was meant to be a supported document, and so deserves a finding.
-// It is stricter than MayConcern: a chart template that only mentions etcd or kube-apiserver does not match.
-func LooksOwn(text []byte) bool { return declaration().Match(text) }
+// LooksLikeConfiguration reports whether a text that does not parse was meant to be a supported document, and so deserves a finding.
+// It is stricter than MayBeRelevant: a chart template that only mentions etcd or kube-apiserver does not match.
+func LooksLikeConfiguration(text []byte) bool { return declaration().Match(text) }

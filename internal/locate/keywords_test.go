@@ -31,8 +31,8 @@ func TestKeywords(t *testing.T) {
 		{"rbac.authorization.k8s.io/v1", "ClusterRole", false, false},
 	} {
 		text := []byte("apiVersion: " + test.apiVersion + "\nkind: " + test.kind)
-		assert.Equal(t, test.relevant, MayConcern(text), "%s", text)
-		assert.Equal(t, test.indexed, MayInform(text), "%s", text)
+		assert.Equal(t, test.relevant, MayBeRelevant(text), "%s", text)
+		assert.Equal(t, test.indexed, MayGiveContext(text), "%s", text)
 	}
 }
 
@@ -47,6 +47,6 @@ func TestATypeIsDeclaredOrOnlyMentioned(t *testing.T) {
 		"kinds: [KubeadmControlPlane, ClusterClass]\n":               false,
 		"# See kubeadm.k8s.io/v1beta4.\napiGroups: [audit.k8s.io]\n": false,
 	} {
-		assert.Equal(t, want, LooksOwn([]byte(text)), text)
+		assert.Equal(t, want, LooksLikeConfiguration([]byte(text)), text)
 	}
 }

@@ -15,7 +15,7 @@ import (
 
 // Reads describes what Locate looks for. It is shown to a user whose input contains none of it.
 const Reads = "kubeadm and kind configuration, Cluster API's KubeadmConfig and KubeadmControlPlane, their templates and " +
-	"ClusterClass, pods that run a Kubernetes component, and ConfigMaps that hold any of these"
+	"ClusterClass, pods that run a Kubernetes component, and ConfigMaps that contain any of these"
 
 // Source is where a resource comes from.
 type Source struct {
@@ -110,7 +110,7 @@ func (l *locator) checkRunTogether(document *tree.Node) {
 			kinds++
 		}
 	}
-	relevant := func(version *tree.Node) bool { return MayConcern([]byte(version.Text())) }
+	relevant := func(version *tree.Node) bool { return MayBeRelevant([]byte(version.Text())) }
 	if len(versions) > 1 && slices.ContainsFunc(versions, relevant) && !conditional(document) {
 		l.Problems = append(l.Problems, Problem{
 			At: versions[1].Key(), Code: "missing-separator", Certain: kinds > 1,
@@ -148,7 +148,7 @@ func (l *locator) kubeadmDocument(document *tree.Node, group, version, kind stri
 
 func (l *locator) configMap(document *tree.Node) {
 	for _, value := range document.Get("data").Entries() {
-		if text := value.Text(); !strings.Contains(text, "apiVersion") || !MayConcern([]byte(text)) || l.opened[value.Raw()] {
+		if text := value.Text(); !strings.Contains(text, "apiVersion") || !MayBeRelevant([]byte(text)) || l.opened[value.Raw()] {
 			continue
 		}
 		if l.opened == nil {
@@ -156,7 +156,7 @@ func (l *locator) configMap(document *tree.Node) {
 		}
 		l.opened[value.Raw()] = true
 		documents, err := value.Embedded()
-		if err != nil && LooksOwn([]byte(value.Text())) && yamlName(value.Name()) && !value.Placeholder() {
+		if err != nil && LooksLikeConfiguration([]byte(value.Text())) && yamlName(value.Name()) && !value.Placeholder() {
 			l.unreadable(value, err, false)
 		}
 		l.embedded(documents)

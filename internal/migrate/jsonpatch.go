@@ -142,7 +142,7 @@ func (p jsonPatch) convertArgument(operation *tree.Node, target convert.Target) 
 			text := copyScalar(value)
 			text.LineComment = raw.LineComment
 			raw.Kind, raw.Tag, raw.Value, raw.Style, raw.LineComment = yaml.MappingNode, yaml.NodeTagMap, "", 0, ""
-			raw.Content = append(newMap("name", name, "value").Content, text)
+			raw.Content = slices.Concat(newMap("name", name, "value").Content, []*yaml.Node{text})
 		}))
 	} else {
 		p.convertComputedArgument(operation, name)

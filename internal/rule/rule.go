@@ -78,7 +78,7 @@ func (p *Pass) Skip(what string) { p.Skipped = append(p.Skipped, what) }
 // Report records a finding. Its fix, if it is made, is made after Check returns.
 func (p *Pass) Report(finding Finding) { p.Findings = append(p.Findings, finding) }
 
-// Note tells the user something that is no fault of theirs. Equal notes are said once in a run.
+// Note tells the user something that is not a fault. Equal notes are printed once in a run.
 func (p *Pass) Note(text string) { p.Notes = append(p.Notes, text) }
 
 // Severity is how sure a finding is.
@@ -106,7 +106,7 @@ type Finding struct {
 	// Offset, if positive, is the byte in At's text to point at.
 	Offset int
 	// Message says, in whole sentences, what is wrong and what happens because of it; without a Fix, also what to do.
-	// It holds no file contents, token or whole command: see args.Show.
+	// It contains no file contents, token or whole command: see args.Show.
 	Message string
 	Fix     *Fix
 	// Unless is what the finding takes for granted, and the model does not know. The engine then makes the finding a
@@ -119,7 +119,7 @@ type Fix struct {
 	Does   string // in the imperative, without a capital or a full stop: `keep "15m"`
 	Unsafe bool
 	Edits  []tree.Edit
-	// Also holds findings, without fixes, on what making this fix entails. They are reported when it is made.
+	// Also lists findings, without fixes, about the side effects of this fix. They are reported when it is made.
 	Also []Finding
 }
 

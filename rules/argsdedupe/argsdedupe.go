@@ -25,8 +25,8 @@ var page string
 
 // Options are the rule's settings.
 type Options struct {
-	// Which value of a repeated last-wins flag stays. When omitted: the last, except for a flag that kubeadm 1.9
-	// or 1.10 appended to a static pod.
+	// Which value stays when a flag that takes one value is repeated. The default is the last, except for a flag that
+	// kubeadm 1.9 or 1.10 appended to a static pod.
 	Keep string `json:"keep,omitempty" jsonschema:"enum=last,enum=first"`
 }
 

@@ -23,13 +23,13 @@ var page string
 
 // Options are the rule's settings.
 type Options struct {
-	// Emit Cluster API's four kubeadm kinds in this API version. v1beta1 cures the "name must be unique" refusal,
-	// and is served until Cluster API v1.16.
+	// Convert Cluster API's four kubeadm kinds to this API version. v1beta1 avoids the "name must be unique" error of a
+	// server-side apply, and is served until Cluster API v1.16.
 	ConvertTo string `json:"convertTo,omitempty" jsonschema:"enum=v1beta1,enum=v1beta2"`
-	// Add a MutatingAdmissionPolicy that cures the same refusal, and its binding, in this API version.
-	// For the function and standard input only.
+	// Add a MutatingAdmissionPolicy that avoids the same error, and its binding, in this API version. This works only in
+	// the function and on standard input.
 	AdmissionPolicy string `json:"admissionPolicy,omitempty" jsonschema:"enum=v1beta1,enum=v1"`
-	// Sort Cluster API v1beta2 argument lists by name, for the first v1beta2 apply of an object that was born in v1beta1.
+	// Sort Cluster API v1beta2 argument lists by name, for the first v1beta2 apply of an object that was created as v1beta1.
 	Sort bool `json:"sort,omitempty" jsonschema:"default=false"`
 }
 
@@ -37,7 +37,7 @@ type Options struct {
 func New(options Options) kio.Filter {
 	r := rule.Rule{
 		Name: "ssa-safe-list", Page: page, FirstRelease: true,
-		Summary: "Gives argument lists the shape, types and unique names that are accepted, and cures refused server-side applies.",
+		Summary: "Gives argument lists the shape, types and unique names that are accepted, and works around a refused server-side apply.",
 		Codes: []string{
 			"wrong-shape", "unquoted-number", "unquoted-boolean", "boolean-word", "null-value", "empty-list", "over-limit",
 			"repeated-flag", "repeated-unknown-flag", "exact-copy", "conflicting-values", "repeat-not-possible",

@@ -70,7 +70,7 @@ func (b *build) document(i int) engine.Document {
 // Survey implements engine.Batch.
 func (b *build) Survey(visit func(engine.Document)) error {
 	for i, resource := range b.Resources {
-		if locate.MayInform(resource.JSON) {
+		if locate.MayGiveContext(resource.JSON) {
 			document := b.document(i)
 			trace := sync.OnceValue(func() *overlay.Trace { return resource.Trace(document.Root) })
 			document.Locate = func(origin tree.Origin) tree.Position { return trace().Position(origin) }
@@ -85,7 +85,7 @@ func (b *build) Edit(_ bool, mend func(engine.Document) (engine.Report, error)) 
 	var all engine.Report
 	digest, unhashed := sha256.New(), b.withoutHashes()
 	for i, resource := range b.Resources {
-		if !locate.MayConcern(resource.JSON) && resource.Kind != "ConfigMap" && resource.Kind != "Secret" {
+		if !locate.MayBeRelevant(resource.JSON) && resource.Kind != "ConfigMap" && resource.Kind != "Secret" {
 			_, _ = unhashed.WriteString(digest, string(resource.JSON))
 			continue
 		}

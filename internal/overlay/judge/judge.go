@@ -88,7 +88,7 @@ func (j *judge) isRelevantIn(o *overlay.Overlay) func(path string) bool {
 	return func(path string) bool {
 		if _, known := j.relevant[path]; !known {
 			text := o.Read(path)
-			j.relevant[path] = locate.MayConcern(text) && locate.LooksOwn(text)
+			j.relevant[path] = locate.MayBeRelevant(text) && locate.LooksLikeConfiguration(text)
 		}
 		return j.relevant[path]
 	}

@@ -37,7 +37,7 @@ func (j *judge) isRefuted(result *engine.Result) bool {
 		result.Resource.Kind == "Cluster" && strings.HasPrefix(result.Path, "spec.topology") ||
 		result.Resource.Kind == "ClusterClass" && j.hasTopology()
 	return j.isBuilt(j.paths[result.File], func(b *build) bool {
-		return (result.OfNode || b.Patches()) && (!needsBoth || b.hasKind("Cluster") && b.hasKind("ClusterClass"))
+		return b.Patches() && (!needsBoth || b.hasKind("Cluster") && b.hasKind("ClusterClass"))
 	})
 }
 

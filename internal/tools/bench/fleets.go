@@ -44,7 +44,7 @@ func (b *bench) overlays() error {
 		return job{argv: []string{b.binary, "check", "."}, dir: folder, status: status}, writeFiles(folder, texts)
 	}
 	titles := map[bool]string{false: "nothing to repair", true: "a fix to the base"}
-	fmt.Print("\n| 100 overlays of one base | `check` | `kustomize build` on each | kustomize ÷ ours: time |\n|---|---|---|---|\n")
+	fmt.Print("\n| 100 overlays of one base | `check` | `kustomize build` on each | kustomize ÷ kubeadmend: time |\n|---|---|---|---|\n")
 	for _, faulty := range []bool{false, true} {
 		check, err := fleet(100, faulty)
 		builds := job{argv: []string{"sh", "-ec", `for overlay in overlays/*; do kustomize build "$overlay"; done`}, dir: check.dir}

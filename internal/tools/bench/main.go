@@ -92,7 +92,7 @@ func (b *bench) againstCopying() (err error) {
 	if err := build.Run(); err != nil {
 		return err
 	}
-	fmt.Print("| work | kubeadmend | `yq .` | do-nothing function | yq ÷ ours: time, memory | do-nothing ÷ ours: time |\n|---|---|---|---|---|---|\n")
+	fmt.Print("| work | kubeadmend | `yq .` | do-nothing function | yq ÷ kubeadmend: time, memory | do-nothing ÷ kubeadmend: time |\n|---|---|---|---|---|---|\n")
 	return errors.Join(
 		b.compareList("ResourceList of 10,000, 5% to repair", 10_000, 20, b.runs),
 		b.compareList("ResourceList of 3,000, all to repair", 3_000, 1, b.runs),
