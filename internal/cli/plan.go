@@ -43,12 +43,13 @@ It is 2 if the comparison could not be made.`,
 			if err != nil {
 				return err
 			}
-			byConfig, configErr := input.Options{Exclude: settings.List(config.Exclude), ExcludeBase: filepath.Dir(options.configFile)}.Excluder()
-			byFlag, flagErr := input.Options{Exclude: options.exclude}.Excluder()
-			if err := errors.Join(configErr, flagErr); err != nil {
+			excluded, err := input.Options{
+				Exclude: settings.List(config.Exclude), ExcludeBase: filepath.Dir(options.configFile), ExcludeHere: options.exclude,
+			}.Excluder()
+			if err != nil {
 				return err
 			}
-			result, err := makePlan(cmd, base, paths, func(path string) bool { return byConfig(path) || byFlag(path) })
+			result, err := makePlan(cmd, base, paths, excluded)
 			if err != nil {
 				return err
 			}

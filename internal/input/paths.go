@@ -38,11 +38,6 @@ type Options struct {
 	Progress func(step string, done, total int)
 }
 
-// Load is Options.Load with only SkipUnreadable.
-func Load(paths []string, skipUnreadable bool) (*Set, error) {
-	return Options{SkipUnreadable: skipUnreadable}.Load(paths)
-}
-
 // Load reads the named files, the YAML and JSON files in the named folders, and the kustomizations above them,
 // which tell which files are patches. No path means the working directory, and "-" means standard input.
 func (o Options) Load(paths []string) (*Set, error) {

@@ -2,7 +2,6 @@ package migrate
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -65,7 +64,7 @@ func (a *attempt) planObject(in *document, node *tree.Node) object {
 	c := a.add(in, node, node.Get("apiVersion"), "This "+kindOf(node))
 	for _, note := range convert.Plan(node.Raw(), V1beta2, convert.Options{}) {
 		if note.Blocks {
-			c.block(follow(node, note.Path), "%s.", note.Message)
+			c.block(node.Follow(note.Path), "%s.", note.Message)
 		} else {
 			c.Notes = append(c.Notes, note.Message+".")
 		}
@@ -80,21 +79,6 @@ func (a *attempt) planObject(in *document, node *tree.Node) object {
 		apply(o.converted.Raw())
 	}
 	return o
-}
-
-// follow returns the node at a path of keys and indices, or the last one on the way that exists.
-func follow(node *tree.Node, path []string) *tree.Node {
-	for _, step := range path {
-		next := node.Get(step)
-		if index, err := strconv.Atoi(step); err == nil && index >= 0 && index < len(node.Items()) {
-			next = node.Items()[index]
-		}
-		if next == nil {
-			break
-		}
-		node = next
-	}
-	return node
 }
 
 // setVersion changes an apiVersion from v1beta1 to v1beta2.

@@ -73,31 +73,18 @@ func Text(text string) string {
 	s := scanner{text: text}
 	s.findValues(0, len(text))
 	s.findShapes(0, len(text))
-	s.findQuotedPairs()
 	masked, _ := s.masked(0, len(text))
 	return masked
-}
-
-// findQuotedPairs finds "NAME VALUE", which is how a message quotes a flag whose value was typed into its name.
-func (s *scanner) findQuotedPairs() {
-	for i := until(s.text, 0, `"`); i < len(s.text); i = until(s.text, i+1, `"`) {
-		blank := i + 1
-		for isName(at(s.text, blank)) {
-			blank++
-		}
-		if blank == i+1 || at(s.text, blank) != ' ' {
-			continue
-		}
-		if end := until(s.text, blank, `"`); end < len(s.text) && isSecret(s.text[i+1:blank], s.text[blank+1:end]) {
-			s.hide(blank+1, end)
-		}
-	}
 }
 
 // Value reports whether the value of a flag or field with this name may be, or may contain, a secret.
 func Value(name, value string) bool {
 	return isSecret(name, value) || Text(value) != value
 }
+
+// InKeys reports whether a field path leads into a list of keys, such as an EncryptionConfiguration's. A malformed item
+// there is likely to be the key itself, with no name to tell it by, so its line must not be shown.
+func InKeys(path string) bool { return strings.Contains(path, ".keys") }
 
 // Excerpt returns the line of a file that contains the offset, with its secrets masked, and the column in it that
 // corresponds to the offset. Columns count characters, from 1. A long line is cut after it has been masked.

@@ -125,3 +125,10 @@ func TestNoReportShowsASecret(t *testing.T) {
 		})
 	}
 }
+
+func TestABareKeyInAnEncryptionConfigurationIsNotShown(t *testing.T) {
+	report := mendtest.Run("apiVersion: apiserver.config.k8s.io/v1\nkind: EncryptionConfiguration\nresources:\n- resources: [secrets]\n"+
+		"  providers:\n  - aescbc:\n      keys:\n      - hunter2\n", "check", "-").Stdout
+	assert.Contains(t, report, "error")
+	assert.NotContains(t, report, "hunter2")
+}

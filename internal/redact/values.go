@@ -60,7 +60,7 @@ func (s *scanner) findValue(start, end int, p position) {
 		case name == "Bearer" || name == "Basic" && p.quote != 0:
 			value := s.word(end+1, p, false)
 			s.hide(value.start, value.end)
-		case quoted && strings.Contains(name, "-"): // a flag and its value, typed as one name
+		case quoted && (!s.source || strings.Contains(name, "-")): // a flag and its value, typed as one name
 			s.hideValue(name, s.word(end+1, p, true), false)
 		}
 	}

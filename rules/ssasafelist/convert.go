@@ -3,7 +3,6 @@ package ssasafelist
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/clusterapi/convert"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
-	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 // checkVersion converts an object that is not in the API version that the user asked for.
@@ -36,7 +34,7 @@ func checkVersion(pass *rule.Pass, config *locate.Config, to string) {
 		for _, note := range notes {
 			if note.Blocks {
 				pass.Report(rule.Finding{
-					Code: "not-converted", Severity: rule.Error, At: follow(object, note.Path),
+					Code: "not-converted", Severity: rule.Error, At: object.Follow(note.Path),
 					Message: note.Message + ". The object was not converted to " + to + ".",
 				})
 			}
@@ -58,23 +56,8 @@ func checkVersion(pass *rule.Pass, config *locate.Config, to string) {
 	}
 	for _, note := range notes {
 		finding.Fix.Also = append(finding.Fix.Also, rule.Finding{
-			Code: "no-counterpart", Severity: rule.Warning, At: follow(object, note.Path), Message: note.Message + ".",
+			Code: "no-counterpart", Severity: rule.Warning, At: object.Follow(note.Path), Message: note.Message + ".",
 		})
 	}
 	pass.Report(finding)
-}
-
-// follow returns the node at a path of keys and indices or, if it does not exist, its closest existing ancestor.
-func follow(node *tree.Node, path []string) *tree.Node {
-	for _, step := range path {
-		next := node.Get(step)
-		if index, err := strconv.Atoi(step); err == nil && index >= 0 && index < len(node.Items()) {
-			next = node.Items()[index]
-		}
-		if next == nil {
-			break
-		}
-		node = next
-	}
-	return node
 }

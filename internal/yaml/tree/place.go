@@ -83,6 +83,21 @@ func (n *Node) Document() *Node {
 // MadeUp reports whether the node is one of the synthetic ancestors that Graft created.
 func (n *Node) MadeUp() bool { return n != nil && n.graft != nil }
 
+// Follow returns the node at a path of keys and indices, or the last one on the way that exists.
+func (n *Node) Follow(path []string) *Node {
+	for _, step := range path {
+		next := n.Get(step)
+		if index, err := strconv.Atoi(step); err == nil && index >= 0 && index < len(n.Items()) {
+			next = n.Items()[index]
+		}
+		if next == nil {
+			break
+		}
+		n = next
+	}
+	return n
+}
+
 // IsIndex reports whether a key of a JSON patch path names an item of a list.
 func IsIndex(key string) bool {
 	_, err := strconv.Atoi(key)
