@@ -52,6 +52,17 @@ func checkAPI(pass *rule.Pass, document *locate.Document) {
 	pass.Report(finding)
 }
 
+// checkKindAPI finds kind's former API group, which its loader no longer knows (pkg/internal/apis/config/encoding/load.go).
+// A file does not say which release of kind reads it.
+func checkKindAPI(pass *rule.Pass, cluster *locate.KindCluster) {
+	if apiVersion := cluster.Node.Get("apiVersion"); strings.HasPrefix(apiVersion.Text(), "kind.sigs.k8s.io/") {
+		pass.Report(rule.Finding{
+			Code: "removed-api", Severity: rule.Warning, At: apiVersion,
+			Message: "Current releases of kind refuse this API version. Write kind.x-k8s.io/v1alpha4.",
+		})
+	}
+}
+
 // offerMigration gives a finding the fix that converts its document, if every document of the file gets that fix too.
 func offerMigration(pass *rule.Pass, document *locate.Document, finding *rule.Finding) {
 	const command = ` Convert the file with "kubeadmend migrate --to v1beta4".`

@@ -36,6 +36,7 @@ func checkText(pass *rule.Pass) {
 		checkWorkers(pass, document)
 	}
 	for _, cluster := range pass.KindClusters {
+		checkKindAPI(pass, cluster)
 		checkKindNodes(pass, cluster)
 	}
 }
