@@ -63,7 +63,7 @@ func TestRandomArguments(t *testing.T) {
 		lines, values := randomArguments(random, random.IntN(2) == 0)
 		input := before + mendtest.Indent(lines, indent) + after
 
-		output, findings := mendtest.Mend(t, "enable: [all]\n"+pick(random, "", "unsafeFixes: true"), input)
+		output, findings := mendtest.Mend(t, "enable: [all]\ndisable: [versions/removed-api]\n"+pick(random, "", "unsafeFixes: true"), input)
 		require.True(t, strings.HasPrefix(output, before) && strings.HasSuffix(output, after), "%s\nbecame\n%s", input, output)
 		assert.Len(t, mendtest.Documents(t, output), 3)
 		for _, value := range values {
