@@ -11,20 +11,17 @@ import (
 )
 
 func TestAFixThatCannotBeWrittenIsWithdrawn(t *testing.T) {
-	for name, spoil := range map[string]func(root *yaml.Node) error{
-		"the document": func(root *yaml.Node) error {
-			root.Content = append(root.Content, yaml.NewStringRNode("a key without a value").YNode())
-			return nil
-		},
-		"a document inside a string": func(*yaml.Node) error { return engine.ErrNotWritten },
-	} {
+	for name, failure := range map[string]error{"the document": nil, "a document inside a string": engine.ErrNotWritten} {
 		t.Run(name, func(t *testing.T) {
 			inFolderWith(t, "a.yaml")
 			set, _, _ := load(t, Options{}, "a.yaml")
 			require.NoError(t, set.Survey(func(engine.Document) {}))
 			report, err := set.Edit(true, func(document engine.Document) (engine.Report, error) {
 				document.Root.Content[3].Value = "Repaired"
-				return engine.Report{Results: []engine.Result{{Outcome: engine.Fixed, Does: "rename it"}}}, spoil(document.Root)
+				if failure == nil {
+					document.Root.Content = append(document.Root.Content, yaml.NewStringRNode("a key without a value").YNode())
+				}
+				return engine.Report{Results: []engine.Result{{Outcome: engine.Fixed, Does: "rename it"}}}, failure
 			})
 			require.NoError(t, err)
 			require.Len(t, report.Results, 1)
