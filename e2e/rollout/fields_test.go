@@ -61,8 +61,8 @@ func fields(path string, s schema, base any) []field {
 			all = append(all, child)
 		}
 	}
-	switch {
-	case s.Type == "array":
+	switch s.Type {
+	case "array":
 		items, _ := base.([]any)
 		var first any
 		if len(items) > 0 {
@@ -74,7 +74,7 @@ func fields(path string, s schema, base any) []field {
 			}
 			return append([]any{state}, items...)
 		})
-	case s.Type == "object":
+	case "object":
 		properties := s.Properties
 		if s.AdditionalProperties != nil {
 			properties = map[string]schema{"key": *s.AdditionalProperties.Schema}

@@ -53,7 +53,7 @@ func TestFixesAsUpdates(t *testing.T) {
 					}
 					// An existing control plane template takes no change at all, which its findings must say.
 					if old.GetKind() != "KubeadmControlPlaneTemplate" {
-						assert.NoError(t, update.Refusal, flags)
+						require.NoError(t, update.Refusal, flags)
 					}
 					if slices.Contains(flags, "--allow-rollout=none") {
 						assert.Contains(t, []rollout.Effect{rollout.NoRollout, rollout.NewMachinesOnly}, want)

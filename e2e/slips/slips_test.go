@@ -117,9 +117,9 @@ func compare(t *testing.T, s subject) {
 	var refused, missed []string
 	var accepted, asErrors, several int
 	for i, one := range slips {
-		switch {
-		case answers[i] == undecided:
-		case answers[i] == "":
+		switch answers[i] {
+		case undecided:
+		case "":
 			accepted++
 			for _, f := range findings[i] {
 				excused := passedOn.MatchString(one.String()) && (f.Rule != "config-fields" || one.kind == "depth")

@@ -206,6 +206,10 @@ func (r *resourceRun) decide(result *Result, found candidate) {
 
 // readOnly returns why no fix may be made to the resource, or "".
 func (r *resourceRun) readOnly() tree.Reason {
+	// The runs on its templates also read such a resource, at the same time.
+	if root := r.tree.Root(); root.Get("kind").Text() == "ClusterClass" || root.Get("kind").Text() == "Cluster" && root.Get("spec", "topology") != nil {
+		return "a change to a ClusterClass or a topology can replace machines in ways that are not checked here"
+	}
 	return cmp.Or(r.document.ReadOnly, tree.Reason(r.tree.Root().Get("metadata", "annotations", ReadOnlyAnnotation).Text()))
 }
 

@@ -129,11 +129,11 @@ func topologyRefusal(before, after Documents, clusterName string) (string, error
 			err = Admit(old, updated)
 		}
 		if err != nil {
-			return name, nil
+			return name, nil //nolint:nilerr // a refusal is the answer
 		}
 	}
 	if admit(&coreadmission.Cluster{Client: server}, server.cluster[0], server.cluster[1]) != nil {
-		return "Cluster/" + clusterName, nil
+		return "Cluster/" + clusterName, nil //nolint:nilerr // a refusal is the answer
 	}
 	return "", nil
 }
