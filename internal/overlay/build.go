@@ -3,12 +3,12 @@ package overlay
 import (
 	"bytes"
 	"encoding/json"
-	"runtime"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/kubeadmend/kubeadmend/internal/parallel"
 )
 
 // Build is the output of one overlay, or the reason why there is none.
@@ -35,7 +35,7 @@ func (o *Overlay) Build() *Build { return BuildAll([]*Overlay{o})[0] }
 // BuildAll builds the overlays, on all cores. Each build has its own Err.
 func BuildAll(overlays []*Overlay) []*Build {
 	builds := make([]*Build, len(overlays))
-	inParallel(len(overlays), func(i int) { builds[i] = &Build{Overlay: overlays[i], Err: overlays[i].check()} })
+	parallel.For(len(overlays), func(i int) { builds[i] = &Build{Overlay: overlays[i], Err: overlays[i].check()} })
 	runKustomize(builds)
 	return builds
 }
@@ -105,18 +105,4 @@ func explain(err error) string {
 		}
 	}
 	return "kustomize build fails on it"
-}
-
-// inParallel calls work for each index below n, on all cores.
-func inParallel(n int, work func(i int)) {
-	var next atomic.Int64
-	var group sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		group.Go(func() {
-			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-				work(i)
-			}
-		})
-	}
-	group.Wait()
 }

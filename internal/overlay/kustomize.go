@@ -16,6 +16,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/kubeadmend/kubeadmend/internal/parallel"
 )
 
 const (
@@ -53,7 +55,7 @@ func runKustomize(builds []*Build) {
 	if len(plain) >= parallelFrom {
 		// kyaml/openapi/openapi.go parses the schema on first use, into maps that other builds read without a lock.
 		openapi.SchemaForResourceType(yaml.TypeMeta{})
-		inParallel(len(plain), func(i int) { plain[i].run() })
+		parallel.For(len(plain), func(i int) { plain[i].run() })
 	} else {
 		for _, b := range plain {
 			b.run()

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/parallel"
 	"github.com/kubeadmend/kubeadmend/internal/redact"
 	"github.com/kubeadmend/kubeadmend/internal/rollout"
 )
@@ -57,7 +58,7 @@ func compare(before, after []*source) (*Plan, error) {
 	p.render(all)
 	plan := &Plan{Changes: p.refuseShared(all)}
 	results := make([]result, len(all))
-	inParallel(len(all), func(i int) { results[i] = p.compare(all[i]) })
+	parallel.For(len(all), func(i int) { results[i] = p.compare(all[i]) })
 	used := map[*object]bool{}
 	for _, r := range results {
 		plan.Changes, plan.Notes, plan.Compared = append(plan.Changes, r.entries...), append(plan.Notes, r.notes...), plan.Compared+r.compared

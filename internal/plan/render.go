@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/kubeadmend/kubeadmend/internal/effective/clusterclass"
+	"github.com/kubeadmend/kubeadmend/internal/parallel"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 )
@@ -100,7 +101,7 @@ func (p *planner) render(all []pair) {
 	for _, topologies := range users {
 		batches = slices.AppendSeq(batches, slices.Chunk(topologies, len(topologies)/runtime.GOMAXPROCS(0)+1))
 	}
-	inParallel(len(batches), func(i int) { renderBatch(batches[i]) })
+	parallel.For(len(batches), func(i int) { renderBatch(batches[i]) })
 }
 
 // renderBatch renders topologies that share a class. The references are resolved already, so the catalog gets only what

@@ -4,14 +4,13 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"errors"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/kubeadmend/kubeadmend/internal/input"
 	"github.com/kubeadmend/kubeadmend/internal/overlay"
+	"github.com/kubeadmend/kubeadmend/internal/parallel"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamlscan"
@@ -147,7 +146,7 @@ func (l *loader) parseFiles(sources []*source) error {
 			}
 		}
 	}
-	inParallel(len(documents), func(i int) { documents[i].roots, documents[i].err = l.parse(documents[i].text) })
+	parallel.For(len(documents), func(i int) { documents[i].roots, documents[i].err = l.parse(documents[i].text) })
 	failed := map[*source]*input.Error{}
 	for _, d := range documents {
 		if d.err != nil && failed[d.source] == nil {
@@ -212,18 +211,4 @@ func clusterAPIObjects(root *tree.Node) (found []*tree.Node) {
 		found = append(found, root)
 	}
 	return found
-}
-
-// inParallel calls work for each index below n, on all cores.
-func inParallel(n int, work func(i int)) {
-	var next atomic.Int64
-	var group sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		group.Go(func() {
-			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-				work(i)
-			}
-		})
-	}
-	group.Wait()
 }
