@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"errors"
-	"runtime"
 	"slices"
 	"strconv"
 	"sync"
@@ -13,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/kio"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/kubeadmend/kubeadmend/internal/parallel"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
@@ -88,18 +88,11 @@ func (n *Nodes) document(i int) Document {
 // each calls work for each item that is not nil, on all cores, and returns the first item's error.
 func (n *Nodes) each(work func(i int) error) error {
 	errs := make([]error, len(n.Items))
-	var next atomic.Int64
-	var group sync.WaitGroup
-	for range min(len(n.Items), runtime.GOMAXPROCS(0)) {
-		group.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(n.Items); i = int(next.Add(1)) - 1 {
-				if !n.Items[i].IsNil() {
-					errs[i] = work(i)
-				}
-			}
-		})
-	}
-	group.Wait()
+	parallel.For(len(n.Items), func(i int) {
+		if !n.Items[i].IsNil() {
+			errs[i] = work(i)
+		}
+	})
 	return cmp.Or(errs...)
 }
 
