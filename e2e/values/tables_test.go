@@ -46,7 +46,7 @@ func TestFlagTypes(t *testing.T) {
 		k8s.APIServer: {"service-node-port-range": {"80", "80+10", "90-80", "1-2-3"}},
 	} {
 		for flag, values := range flags {
-			name := syntax.FlagType(component, flag)
+			name := component.FlagType(flag)
 			require.NotEmpty(t, name, flag)
 			for _, value := range values {
 				result := start(t, t.TempDir(), `^Kubernetes v`, string(component), "--"+flag+"="+value, "--version")

@@ -12,6 +12,12 @@ var olderKubeadmAPIs = map[string]Span{
 	"v1alpha1": {1, 11}, "v1alpha2": {11, 12}, "v1alpha3": {12, 14}, "v1beta1": {13, 21}, "v1beta2": {15, 26}, "v1beta3": {22, 0},
 }
 
+// Tag returns the tag from which the tables of a covered minor version were read.
+func Tag(minor int) string {
+	release, _ := releaseTable.find("1." + strconv.Itoa(minor))
+	return release[1]
+}
+
 // KubeadmAPI returns the releases in which kubeadm init and join read an API version, such as "v1beta3". It reports
 // false for one that no release in the tables reads.
 func KubeadmAPI(api string) (Span, bool) {

@@ -21,6 +21,10 @@ var (
 	etcdFlagTable table
 	//go:embed data/kubelet-fields.tsv
 	kubeletFieldTable table
+	//go:embed data/flag-types.tsv
+	flagTypeTable table
+	//go:embed data/names.tsv
+	nameTable table
 )
 
 // table is tab-separated text: a header, and then rows. Lookups use binary search on the text, so a run pays nothing to load it.

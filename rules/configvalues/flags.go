@@ -26,7 +26,7 @@ func checkFlags(j judge, component k8s.Component) {
 				"The value of %s has a space in it. kubeadm writes it unquoted into kubeadm-flags.env, where it splits, so the kubelet exits. Remove the space.", arg.Flag)})
 			continue
 		}
-		if !j.check(s, syntax.OfType(syntax.FlagType(component, arg.Flag))) {
+		if !j.check(s, syntax.OfType(component.FlagType(arg.Flag))) {
 			continue
 		}
 		// A value that a later one replaces is parsed, but not validated.

@@ -1,31 +1,11 @@
 package syntax
 
 import (
-	_ "embed"
-	"sort"
 	"strings"
 	"sync"
 
 	"github.com/kubeadmend/kubeadmend/internal/k8s"
 )
-
-// flagTypeTable has a header, and then a row for each flag that takes less than any string. The rows are sorted
-// (LC_ALL=C sort): lookups use binary search.
-//
-//go:embed data/flag-types.tsv
-var flagTypeTable string
-
-// FlagType returns pflag's name for the type of a flag, or "" for a string and for an unknown flag.
-func FlagType(component k8s.Component, flag string) string {
-	_, rows, _ := strings.Cut(flagTypeTable, "\n")
-	key := string(component) + "\t" + flag + "\t"
-	from := func(i int) string { return rows[strings.LastIndexByte(rows[:i], '\n')+1:] }
-	rest, found := strings.CutPrefix(from(sort.Search(len(rows), func(i int) bool { return from(i) >= key })), key)
-	if !found {
-		return ""
-	}
-	return rest[:strings.IndexAny(rest, "\r\n")]
-}
 
 // OfType returns the grammar by which flags of a type are parsed.
 func OfType(name string) Grammar {
@@ -52,5 +32,5 @@ var typeGrammars = sync.OnceValue(func() map[string]Grammar {
 
 // RefusesEmpty reports whether a component exits on a flag whose value is "".
 func RefusesEmpty(component k8s.Component, flag string) bool {
-	return !OfType(FlagType(component, flag)).Valid("")
+	return !OfType(component.FlagType(flag)).Valid("")
 }

@@ -3,7 +3,6 @@ package syntax
 import (
 	"math/rand/v2"
 	"net"
-	"slices"
 	"strings"
 	"testing"
 
@@ -56,15 +55,12 @@ func TestAgainstUpstream(t *testing.T) {
 }
 
 func TestFlagTypeTable(t *testing.T) {
-	rows := strings.Split(strings.TrimSpace(flagTypeTable), "\n")[1:]
-	assert.True(t, slices.IsSorted(rows))
-	for _, row := range rows {
-		cells := strings.Split(row, "\t")
-		assert.Equal(t, cells[2], FlagType(k8s.Component(cells[0]), cells[1]))
-		assert.Contains(t, typeGrammars(), cells[2])
+	for _, flag := range k8s.Histories() {
+		if name := flag.Component.FlagType(flag.Name); name != "" {
+			assert.Contains(t, typeGrammars(), name)
+		}
 	}
-	assert.Empty(t, FlagType(k8s.Kubelet, "max"))
-	assert.Empty(t, FlagType("zzz", "v"))
+	assert.Empty(t, k8s.Kubelet.FlagType("max"))
 	assert.True(t, RefusesEmpty(k8s.Kubelet, "max-pods"))
 	assert.False(t, RefusesEmpty(k8s.Kubelet, "node-labels"))
 }
@@ -72,7 +68,7 @@ func TestFlagTypeTable(t *testing.T) {
 // The table of repeats was measured on its own.
 func TestBooleansAgreeWithTheTableOfRepeats(t *testing.T) {
 	for _, flag := range k8s.Histories() {
-		known, name := flag.Component.Flag(flag.Name), FlagType(flag.Component, flag.Name)
+		known, name := flag.Component.Flag(flag.Name), flag.Component.FlagType(flag.Name)
 		if known.Name != "" && name != "" {
 			assert.Equal(t, known.Bool, name == "bool", "%s %s", flag.Component, flag.Name)
 		}

@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	_ "embed"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,6 +9,8 @@ import (
 	"unicode"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
 )
 
 // OneOf returns the grammar of a few fixed words. A word that ends in ">=N" is valid from Kubernetes 1.N, and one
@@ -87,7 +88,7 @@ func nearest(words []string, text string) (near string, slip bool) {
 // Set is a list of names that changes from release to release.
 type Set string
 
-// The sets in data/names.tsv. Each is also the noun for one of its names.
+// The sets in internal/k8s/data/names.tsv. Each is also the noun for one of its names.
 const (
 	AdmissionPlugins Set = "admission plugin"
 	APIVersions      Set = "API group and version"
@@ -95,46 +96,26 @@ const (
 	Controllers      Set = "controller"
 )
 
-//go:embed data/names.tsv
-var nameTable string
-
-// Names from before the generated table, which older clusters still use (pkg/kubeapiserver/options/plugins.go).
-const olderNames = "admission plugin\tDenyEscalatingExec\t\t1.20\n" +
-	"admission plugin\tDenyExecOnPrivileged\t\t1.20\n" +
-	"admission plugin\tInitializers\t\t1.13\n" +
-	"admission plugin\tPodPreset\t\t1.19\n" +
-	"admission plugin\tPodSecurityPolicy\t\t1.24\n"
-
-var sets = sync.OnceValue(func() map[Set]map[string]span {
-	sets := map[Set]map[string]span{}
-	_, rows, _ := strings.Cut(nameTable, "\n")
-	for line := range strings.Lines(rows + olderNames) {
-		cells := strings.Split(strings.TrimRight(line, "\r\n"), "\t")
-		set := Set(cells[0])
-		if sets[set] == nil {
-			sets[set] = map[string]span{}
-		}
-		sets[set][cells[1]] = span{atoi(cells[2]), atoi(cells[3])}
-	}
-	return sets
-})
+var allNames = sync.OnceValue(k8s.Names)
 
 // Names returns the set's names in a minor version, in order. For 0 it returns those that were not removed.
 func (s Set) Names(minor int) []string {
 	var names []string
-	for name, span := range sets()[s] {
-		if span.last == 0 && minor == 0 || minor != 0 && span.first <= minor && (span.last == 0 || minor <= span.last) {
-			names = append(names, name)
+	for _, name := range allNames() {
+		if name.Set == string(s) && (minor == 0 && name.Last == 0 || name.Has(minor)) {
+			names = append(names, name.Name)
 		}
 	}
-	slices.Sort(names)
 	return names
 }
 
 // Member is the grammar of the set's names.
 func (s Set) Member(text string) []Fault {
-	if span, found := sets()[s][text]; found {
-		return span.faults(text)
+	if name, found := k8s.LookupName(string(s), text); found {
+		if name.First <= k8s.FirstCovered {
+			name.First = 0
+		}
+		return span{name.First, name.Last}.faults(text)
 	}
 	fault := Fault{Part: text, Problem: "is not a known " + string(s), Advice: "Correct or remove it."}
 	near, slip := nearest(s.Names(0), text)

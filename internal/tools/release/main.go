@@ -17,6 +17,7 @@ import (
 	"strconv"
 
 	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/tools/upstream"
 )
 
 func main() {
@@ -28,29 +29,22 @@ func main() {
 		log.Fatal("usage: go run ./internal/tools/release VERSION..., such as v1.39.0")
 	}
 	for _, tag := range flag.Args() {
-		if err := addRelease(*dir, tag, download); err != nil {
+		if err := addRelease(*dir, tag, upstream.Download); err != nil {
 			log.Fatalf("%s: %v", tag, err)
 		}
 	}
 	if *fields {
-		if err := generateFields(*dir); err != nil {
+		// It is a program of its own so that it is compiled with the tables that were just written.
+		command := exec.Command("go", "run", "./internal/tools/schemagen")
+		command.Stdout, command.Stderr = os.Stdout, os.Stderr
+		if err := command.Run(); err != nil {
 			log.Fatalf("the field tables were not updated: %v", err)
 		}
 	}
 }
 
-func generateFields(dir string) error {
-	t, err := readTables(filepath.Join(dir, "data"))
-	if err != nil {
-		return err
-	}
-	command := exec.Command("go", "run", "./internal/tools/schemagen", "-last", strconv.Itoa(t.last()))
-	command.Stdout, command.Stderr = os.Stdout, os.Stderr
-	return command.Run()
-}
-
 // addRelease records one release in the tables under dir. It writes nothing unless all of the source could be read.
-func addRelease(dir, tag string, fetch fetcher) error {
+func addRelease(dir, tag string, fetch upstream.Fetcher) error {
 	t, err := readTables(filepath.Join(dir, "data"))
 	if err != nil {
 		return err
@@ -61,7 +55,7 @@ func addRelease(dir, tag string, fetch fetcher) error {
 	if minor != k8s.FirstCovered && before.tag == "" {
 		return fmt.Errorf("the tables end at 1.%d, so the version must be from v1.%d.0 to v1.%d.N", t.last(), k8s.FirstCovered, t.last()+1)
 	}
-	if err := t.recordKubeadm(now); err != nil {
+	if err := errors.Join(t.recordKubeadm(now), t.recordNames(now)); err != nil {
 		return err
 	}
 	if before.tag != "" {

@@ -1,63 +1,30 @@
 package main
 
 import (
-	"archive/zip"
-	"encoding/json"
 	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"io/fs"
-	"os"
-	"os/exec"
 	"path"
 	"strconv"
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/tools/upstream"
 )
-
-// fetcher returns the files of a Go module.
-type fetcher func(module, version string) (fs.FS, error)
-
-var downloaded = map[string]fs.FS{}
-
-// download reads a module's archive in the module cache. The go command fetches the archive even when it then refuses
-// the module for needing a newer Go.
-func download(module, version string) (fs.FS, error) {
-	query := module + "@" + version
-	if files, found := downloaded[query]; found {
-		return files, nil
-	}
-	command := exec.Command("go", "mod", "download", "-json", query)
-	command.Dir, command.Stderr = os.TempDir(), os.Stderr
-	output, runErr := command.Output()
-	var answer struct{ Version, Zip, Error string }
-	if err := json.Unmarshal(output, &answer); err != nil || answer.Zip == "" {
-		return nil, fmt.Errorf("go mod download %s: %w: %s", query, runErr, answer.Error)
-	}
-	archive, err := zip.OpenReader(answer.Zip)
-	if err != nil {
-		return nil, err
-	}
-	downloaded[query], err = fs.Sub(archive, module+"@"+answer.Version)
-	return downloaded[query], err
-}
 
 // release is the source of one Kubernetes release.
 type release struct {
 	tag   string
-	fetch fetcher
+	fetch upstream.Fetcher
 }
 
 func (r release) minor() int { return k8s.ParseVersion(r.tag).Minor }
 
 // module returns k8s.io/kubernetes, or one of its staging modules.
 func (r release) module(name string) (fs.FS, error) {
-	if name == "kubernetes" {
-		return r.fetch("k8s.io/kubernetes", r.tag)
-	}
-	return r.fetch("k8s.io/"+name, "v0"+strings.TrimPrefix(r.tag, "v1"))
+	return r.fetch.Kubernetes("k8s.io/"+name, r.tag)
 }
 
 // parse reads the files that match the patterns. Each pattern starts with the name of a module under k8s.io.

@@ -125,7 +125,7 @@ func observeAll[V any](t *table, o observation, names map[string]V) error {
 
 // tables is all that the generator maintains.
 type tables struct {
-	releases, flags, gates, kubeadmGates, etcdFlags *table
+	releases, flags, gates, kubeadmGates, etcdFlags, flagTypes, names *table
 }
 
 func readTables(dir string) (tables, error) {
@@ -135,12 +135,15 @@ func readTables(dir string) (tables, error) {
 		errs = append(errs, err)
 		return t
 	}
-	t := tables{read("releases.tsv", 1), read("flags.tsv", 2), read("gates.tsv", 1), read("kubeadm-gates.tsv", 1), read("etcd-flags.tsv", 1)}
+	t := tables{
+		read("releases.tsv", 1), read("flags.tsv", 2), read("gates.tsv", 1), read("kubeadm-gates.tsv", 1), read("etcd-flags.tsv", 1),
+		read("flag-types.tsv", 2), read("names.tsv", 2),
+	}
 	return t, errors.Join(errs...)
 }
 
 func (t tables) write() error {
-	return errors.Join(t.releases.write(), t.flags.write(), t.gates.write(), t.kubeadmGates.write(), t.etcdFlags.write())
+	return errors.Join(t.releases.write(), t.flags.write(), t.gates.write(), t.kubeadmGates.write(), t.etcdFlags.write(), t.flagTypes.write(), t.names.write())
 }
 
 // newest returns the highest minor version in a column of releases.tsv.

@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"os"
+	"io/fs"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -49,17 +48,17 @@ var judgedParts = map[string][]string{
 }
 
 // addCRDs adds the four kubeadm kinds of one Cluster API release, and the judged parts of its other kinds.
-func addCRDs(documents map[string]*node, dir string, types *goTypes, minor int) error {
-	files, err := filepath.Glob(filepath.Join(dir, "*", "kubeadm", "config", "crd", "bases", "*.yaml"))
+func addCRDs(documents map[string]*node, module fs.FS, types *goTypes, minor int) error {
+	files, err := fs.Glob(module, "*/kubeadm/config/crd/bases/*.yaml")
 	if len(files) == 0 {
-		return fmt.Errorf("no CRD was found in %s: %w", dir, cmp.Or(err, os.ErrNotExist))
+		return fmt.Errorf("no CRD was found in Cluster API v1.%d: %w", minor, cmp.Or(err, fs.ErrNotExist))
 	}
-	for _, core := range []string{dir, filepath.Join(dir, "core")} { // the folder moved in v1.14
-		found, _ := filepath.Glob(filepath.Join(core, "config", "crd", "bases", "cluster.x-k8s.io_cluster*.yaml"))
+	for _, core := range []string{"", "core/"} { // the folder moved in v1.14
+		found, _ := fs.Glob(module, core+"config/crd/bases/cluster.x-k8s.io_cluster*.yaml")
 		files = append(files, found...)
 	}
 	for _, file := range files {
-		text, err := os.ReadFile(file)
+		text, err := fs.ReadFile(module, file)
 		if err != nil {
 			return err
 		}

@@ -7,9 +7,9 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"io/fs"
 	"maps"
 	"path"
-	"path/filepath"
 	"reflect"
 	"strings"
 )
@@ -27,8 +27,7 @@ var basic = map[string]string{
 
 // goTypes reads the Go types of one release.
 type goTypes struct {
-	find     func(module string) (string, error)
-	dirs     map[string]string
+	find     func(module string) (fs.FS, error)
 	packages map[string]*goPackage
 }
 
@@ -47,17 +46,8 @@ type declaration struct {
 
 func (d declaration) with(expr ast.Expr) declaration { return declaration{expr, d.in, d.imports} }
 
-func newGoTypes(find func(string) (string, error)) *goTypes {
-	return &goTypes{find: find, dirs: map[string]string{}, packages: map[string]*goPackage{}}
-}
-
-func (g *goTypes) moduleDir(module string) (dir string, err error) {
-	dir, known := g.dirs[module]
-	if !known {
-		dir, err = g.find(module)
-		g.dirs[module] = dir
-	}
-	return dir, err
+func newGoTypes(find func(string) (fs.FS, error)) *goTypes {
+	return &goTypes{find: find, packages: map[string]*goPackage{}}
 }
 
 // kind returns a type of a package, or nil if this release lacks it.
@@ -82,19 +72,23 @@ func (g *goTypes) load(importPath string) (*goPackage, error) {
 	if parts[1] == "kind" {
 		p.tag = "yaml"
 	}
-	dir, err := g.moduleDir(parts[0] + "/" + parts[1])
-	if dir == "" {
-		return p, err
+	module, err := g.find(parts[0] + "/" + parts[1])
+	if err != nil {
+		return nil, err
 	}
-	files, err := filepath.Glob(filepath.Join(dir, parts[2], "*.go"))
+	files, err := fs.Glob(module, parts[2]+"/*.go")
 	if err != nil {
 		return nil, err
 	}
 	for _, name := range files {
-		if strings.HasSuffix(name, "_test.go") || strings.Contains(filepath.Base(name), "generated") {
+		if strings.HasSuffix(name, "_test.go") || strings.Contains(path.Base(name), "generated") {
 			continue
 		}
-		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution)
+		text, err := fs.ReadFile(module, name)
+		if err != nil {
+			return nil, err
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), name, text, parser.SkipObjectResolution)
 		if err != nil {
 			return nil, err
 		}

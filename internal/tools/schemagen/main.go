@@ -1,16 +1,14 @@
 // Command schemagen writes the table of configuration fields, internal/k8s/schema/fields.tsv, from the Go types of
 // Kubernetes and kind and from Cluster API's CRDs. Run it in the repository's root:
 //
-//	go run ./internal/tools/schemagen [-last MINOR]
+//	go run ./internal/tools/schemagen
 //
-// It downloads upstream's modules and only parses them. The go command refuses to download a module that needs a newer
-// toolchain, so set GOTOOLCHAIN to one that the newest release accepts.
+// It downloads upstream's modules, for the Kubernetes releases in internal/k8s/data/releases.tsv, and only parses them.
 package main
 
 import (
-	"cmp"
-	"flag"
 	"fmt"
+	"io/fs"
 	"log"
 	"os"
 	"path"
@@ -18,6 +16,7 @@ import (
 
 	"github.com/kubeadmend/kubeadmend/internal/k8s"
 	"github.com/kubeadmend/kubeadmend/internal/k8s/schema"
+	"github.com/kubeadmend/kubeadmend/internal/tools/upstream"
 )
 
 const (
@@ -51,38 +50,41 @@ var sources = []struct{ group, prefix, versions, kinds string }{
 
 func main() {
 	log.SetFlags(0)
-	last := flag.Int("last", schema.LastKubernetes(), "the newest Kubernetes minor release to read")
-	flag.Parse()
-	if err := run(*last); err != nil {
+	if err := run(upstream.Download); err != nil {
 		log.Fatal("schemagen: ", err)
 	}
 }
 
-func run(last int) error {
+func run(fetch upstream.Fetcher) error {
 	documents := map[string]*node{}
-	modules := newModules()
 	var types *goTypes
-	for minor := k8s.FirstCovered; minor <= last; minor++ {
-		types = newGoTypes(func(module string) (string, error) { return modules.forKubernetes(module, minor) })
-		if dir, err := types.moduleDir("k8s.io/kubernetes"); dir == "" {
-			return fmt.Errorf("no module of Kubernetes 1.%d was found: %w", minor, cmp.Or(err, os.ErrNotExist))
-		}
+	for minor := k8s.FirstCovered; minor <= k8s.LastCovered; minor++ {
+		types = newGoTypes(func(module string) (fs.FS, error) {
+			if module == "sigs.k8s.io/kind" {
+				return fetch(module, schema.KindRelease)
+			}
+			// Fields do not change in patch releases, so the newest will do. A release candidate is found only by its tag.
+			if files, err := fetch.Kubernetes(module, fmt.Sprintf("v1.%d", minor)); err == nil {
+				return files, nil
+			}
+			return fetch.Kubernetes(module, k8s.Tag(minor))
+		})
 		if err := addGoKinds(documents, types, minor); err != nil {
 			return err
 		}
 	}
 	lastClusterAPI := 0
 	for _, version := range clusterAPIVersions {
-		dir, err := modules.download("sigs.k8s.io/cluster-api", version)
+		module, err := fetch("sigs.k8s.io/cluster-api", version)
 		if err != nil {
 			return err
 		}
 		lastClusterAPI = k8s.ParseVersion(version).Minor
-		if err := addCRDs(documents, dir, types, lastClusterAPI); err != nil {
+		if err := addCRDs(documents, module, types, lastClusterAPI); err != nil {
 			return err
 		}
 	}
-	return os.WriteFile(output, []byte(format(documents, last, lastClusterAPI)), 0o644)
+	return os.WriteFile(output, []byte(format(documents, k8s.LastCovered, lastClusterAPI)), 0o644)
 }
 
 func addGoKinds(documents map[string]*node, types *goTypes, minor int) error {

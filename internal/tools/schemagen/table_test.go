@@ -1,9 +1,9 @@
 package main
 
 import (
-	"os"
-	"path/filepath"
+	"io/fs"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -12,10 +12,8 @@ import (
 
 func fromGo(t *testing.T, source string) (*node, error) {
 	t.Helper()
-	dir := t.TempDir()
-	require.NoError(t, os.Mkdir(filepath.Join(dir, "v1"), 0o755))
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "v1", "types.go"), []byte("package v1\n"+source), 0o644))
-	return newGoTypes(func(string) (string, error) { return dir, nil }).kind("example.com/module/v1", "Config")
+	module := fstest.MapFS{"v1/types.go": {Data: []byte("package v1\n" + source)}}
+	return newGoTypes(func(string) (fs.FS, error) { return module, nil }).kind("example.com/module/v1", "Config")
 }
 
 func TestGoTypesOverReleases(t *testing.T) {
