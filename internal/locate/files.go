@@ -65,7 +65,7 @@ func (l *locator) files(c *Config) {
 		if target != nil {
 			l.kubeadmPatch(c, file, roots, target[1], target[2] == "json")
 		} else {
-			l.embedded(roots)
+			l.embedded(file.Path, roots)
 		}
 		for _, inner := range l.Configs[configs:] {
 			inner.inherit(c)

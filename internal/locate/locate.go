@@ -140,10 +140,13 @@ func (l *locator) kubeadmDocument(document *tree.Node, group, version, kind stri
 	} else if file.Version == file.OwnVersion {
 		c.Versions = file.Versions
 	}
+	// Only Partial is set on the config, since Patch would change what the first ten rules do.
+	c.Partial = kind == KubeletConfiguration && len(c.Others) == 0 && namedAsKubeletPatch(l.source.File)
+	merged := c.Patch || c.Partial
 	if c.setSection(document) {
 		l.add(c)
 	}
-	l.list(c, document, group)
+	l.list(c, document, group).Patch = merged
 }
 
 func (l *locator) configMap(document *tree.Node) {
@@ -159,21 +162,22 @@ func (l *locator) configMap(document *tree.Node) {
 		if err != nil && LooksLikeConfiguration([]byte(value.Text())) && yamlName(value.Name()) && !value.Placeholder() {
 			l.unreadable(value, err, false)
 		}
-		l.embedded(documents)
+		l.embedded(value.Name(), documents)
 	}
 }
 
-// embedded reads the documents in one string as a separate input.
-func (l *locator) embedded(documents []*tree.Node) {
+// embedded reads the documents in one string as a separate input, which is a file of that name.
+func (l *locator) embedded(name string, documents []*tree.Node) {
 	inner := &locator{Resource: l.Resource, index: NewIndex(l.index.versionOverride), opened: l.opened}
 	var resources []*tree.Node
 	for _, embedded := range documents {
 		resources = append(resources, Unwrap(embedded)...)
 	}
 	for i, resource := range resources {
-		inner.index.Add(resource, Source{Line: i})
+		inner.index.Add(resource, Source{File: name, Line: i})
 	}
-	for _, resource := range resources {
+	for i, resource := range resources {
+		inner.source = Source{File: name, Line: i}
 		inner.document(resource)
 	}
 }
