@@ -18,6 +18,7 @@ import (
 var selfDecoding = map[string]string{
 	"Duration": "duration", "TimeOrMetaDuration": "duration-or-integer", "Time": "time", "Quantity": "quantity",
 	"QuantityValue": "quantity", "BootstrapTokenString": "string", "RawExtension": "any", "Unknown": "any", "FieldsV1": "any",
+	"IntOrString": "integer-or-string",
 }
 
 var basic = map[string]string{

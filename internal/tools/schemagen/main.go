@@ -45,6 +45,7 @@ var sources = []struct{ group, prefix, versions, kinds string }{
 	{"audit.k8s.io", "k8s.io/apiserver/pkg/apis/audit/", "v1", "Policy"},
 	{"apiserver.config.k8s.io", serverTypes, "v1alpha1 v1beta1 v1", serverKinds},
 	{"pod-security.admission.config.k8s.io", "k8s.io/pod-security-admission/admission/api/", "v1alpha1 v1beta1 v1", "PodSecurityConfiguration"},
+	{"core", "k8s.io/api/core/", "v1", "Pod"}, // for static pods; the table needs a name for this group
 	{"kind.x-k8s.io", "sigs.k8s.io/kind/pkg/apis/config/", "v1alpha4", "Cluster"},
 }
 
