@@ -92,7 +92,7 @@ func (n *Node) Stringify() Edit {
 func (n *Node) Remove() Edit {
 	n = n.editable()
 	readOnly := n.readOnly.or(sharedWithin(n.raw))
-	if n.parent.merging() {
+	if n.parent != nil && n.parent.merging() {
 		readOnly = readOnly.or(Shared)
 	}
 	return Edit{at: n, readOnly: readOnly, claim: claim{whole: true}, apply: func(b *batch) { b.remove(n) }}
