@@ -59,7 +59,8 @@ func rootCommand() *cobra.Command {
 		Long: `kubeadmend repairs kubeadm, kind and Cluster API bootstrap configuration that is accepted and then does the
 wrong thing. It changes only what is provably broken.
 
-Without a command it is a KRM function on standard input and output; a plain YAML stream is treated as "fix -".
+Without a command it is a KRM function on standard input and output; a plain YAML stream is repaired as by "fix -",
+except that .kubeadmend.yaml is not read.
 
 The exit status is 1 if a finding as severe as --fail-on is left, or if check or diff sees a repair that is due.
 It is 2 if the run could not be made: bad usage, or input that cannot be read.`,

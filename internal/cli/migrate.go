@@ -72,7 +72,7 @@ func (r *run) migrate(to string, paths []string) (err error) {
 	}
 	options := migrate.Options{To: to, KubernetesVersion: k8s.ParseVersion(r.config.KubernetesVersion), Show: relativeName}
 	if !slices.Contains(paths, "-") {
-		options.Repo, options.Overlays = r.loadOverlayFiles(paths)
+		options.Repo, options.Overlays = r.loadOverlayFiles(orWorkingDirectory(paths))
 	}
 	files := make([]*migrate.File, len(r.set.Files))
 	for i, file := range r.set.Files {
@@ -97,9 +97,6 @@ func (r *run) migrate(to string, paths []string) (err error) {
 // loadOverlayFiles finds the overlays that use the paths, and adds their files to the set. The set lacks those outside
 // the paths, and JSON patches that name no kind.
 func (r *run) loadOverlayFiles(named []string) (*overlay.Repo, []*overlay.Overlay) {
-	if len(named) == 0 {
-		named = []string{"."}
-	}
 	var paths []string
 	for _, name := range named {
 		paths = append(paths, overlay.RealPath(name))

@@ -59,7 +59,7 @@ func (o *options) register(cmd *cobra.Command) {
 	set.BoolVar(&o.exitZero, "exit-zero", false, "report findings, but exit with 0")
 	set.StringVar(&o.stdinName, "stdin-name", stdinName, "the `name` of standard input in reports")
 	if cmd.Name() != "kubeadmend" {
-		set.BoolVar(&o.withRepository, "with-repository", false, "also read the rest of the Git repository as context, without checking or changing it")
+		set.BoolVar(&o.withRepository, "with-repository", false, "also read the rest of the Git repository as context, without changing it")
 		set.StringArrayVar(&o.exclude, "exclude", nil, "leave out the files that match this `pattern`, such as '**/testdata/**'; may be repeated")
 		set.BoolVar(&o.skipUnreadable, "skip-unreadable", false, "skip a named file that is not YAML, as in a folder")
 	}

@@ -11,5 +11,5 @@ func (r *run) judge(driver *engine.Driver) (engine.Report, error) {
 	if r.stream != nil || r.cmd.Name() == "patches" {
 		return driver.Run(r.set)
 	}
-	return judge.Run(driver, r.set, r.cmd.Flags().Args())
+	return judge.Run(driver, r.set, orWorkingDirectory(r.cmd.Flags().Args()))
 }

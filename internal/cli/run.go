@@ -11,6 +11,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/engine"
 	"github.com/kubeadmend/kubeadmend/internal/input"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/overlay"
 	"github.com/kubeadmend/kubeadmend/internal/report"
 	"github.com/kubeadmend/kubeadmend/internal/settings"
 	"github.com/kubeadmend/kubeadmend/rules"
@@ -42,6 +43,9 @@ func start(cmd *cobra.Command, options *options, paths []string) (*run, error) {
 		Exclude: settings.List(config.Exclude), ExcludeHere: options.exclude,
 		Stdin: cmd.InOrStdin(), StdinName: options.stdinName, Progress: progressOn(cmd.ErrOrStderr()),
 	}
+	if cmd.Name() != "render" && cmd.Name() != "patches" { // which edit nothing
+		load.ClassRoots = overlay.Roots(orWorkingDirectory(paths)...)
+	}
 	if options.configFile != "" {
 		load.ExcludeBase = filepath.Dir(options.configFile)
 	}
@@ -50,6 +54,13 @@ func start(cmd *cobra.Command, options *options, paths []string) (*run, error) {
 	}
 	r.stream = r.set.Stream
 	return r, nil
+}
+
+func orWorkingDirectory(paths []string) []string {
+	if len(paths) == 0 {
+		return []string{"."}
+	}
+	return paths
 }
 
 // mend runs the rules. What they change is held in the set's files, and not yet written anywhere.

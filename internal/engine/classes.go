@@ -131,18 +131,24 @@ func (r *Report) mergeRendered() {
 	r.Sort()
 }
 
+// usedByClass reports whether a fix to the resource reaches machines through a ClusterClass, named by the user or not.
+func (r *resourceRun) usedByClass() bool {
+	configs := r.views[0].Configs
+	return r.source.Topology == nil && len(configs) > 0 && !configs[0].Patch && r.affected.Uses(r.tree.Root(), r.source.File)
+}
+
 // harmToClasses returns why the fixes made so far cannot stay in a template that ClusterClasses use, or "". Each user
 // must still get a rendering, and repairing that must give what repairing its old one gives.
 func (r *resourceRun) harmToClasses() string {
 	if r.guarded.repairedBefore == nil {
-		r.guarded.repairedBefore = r.repairRenderings(r.classes.RenderTemplate(r.before, r.source.File))
+		r.guarded.repairedBefore = r.repairRenderings(r.affected.RenderTemplate(r.before, r.source.File))
 	}
 	const advice = ": change the template and the class's patches together, by hand"
 	// This includes the patches that no Cluster enables today.
-	if failures := r.classes.PatchFailures(r.tree.Root(), r.source.File); len(failures) > len(r.classes.PatchFailures(r.before, r.source.File)) {
+	if failures := r.affected.PatchFailures(r.tree.Root(), r.source.File); len(failures) > len(r.affected.PatchFailures(r.before, r.source.File)) {
 		return "with it, a patch of ClusterClass " + args.Quote(Identify(failures[0].At.Written().Document()).Name) + " can no longer apply" + advice
 	}
-	renderings := r.classes.RenderTemplate(r.tree.Root(), r.source.File)
+	renderings := r.affected.RenderTemplate(r.tree.Root(), r.source.File)
 	after := r.repairRenderings(renderings)
 	for _, rendered := range renderings {
 		class := "ClusterClass " + args.Quote(rendered.Class)

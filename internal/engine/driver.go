@@ -31,6 +31,10 @@ type Document struct {
 	Built bool
 	// Partial is set when a template may add to its text, so that absence proves nothing.
 	Partial bool
+	// Context is set if the user did not name it. It is never edited, and is checked only if a named resource uses it.
+	Context bool
+	// GuardOnly is set for context that has no say in what is found, but that a fix must not break.
+	GuardOnly bool
 	// Discard is set when the nodes must be left as they were, whatever was fixed.
 	Discard bool
 	// OptOuts lists the rules that comments in that file opt out of. They apply to documents without metadata.
@@ -69,22 +73,28 @@ type Driver struct {
 type surroundings struct {
 	index   *locate.Index
 	classes *clusterclass.Catalog
+	// affected has the classes and Clusters that a fix may affect: those of classes, and those that are GuardOnly.
+	affected *clusterclass.Catalog
 }
 
 // Run reads the whole batch, and then runs the rules on each resource. Check mode does the same work and throws the
 // changes away, so that it reports exactly what fix mode would.
 func (d *Driver) Run(batch Batch) (Report, error) {
-	around := surroundings{locate.NewIndex(d.KubernetesVersion), clusterclass.NewCatalog()}
+	around := surroundings{locate.NewIndex(d.KubernetesVersion), clusterclass.NewCatalog(), clusterclass.NewCatalog()}
 	err := batch.Survey(func(document Document) {
 		for _, resource := range document.resources() {
 			source := sourceOf(resource, document)
-			around.index.Add(resource, source)
-			around.classes.Add(resource, source.File)
+			if around.index.Add(resource, source); document.GuardOnly {
+				around.affected.Add(resource, source.File)
+			} else {
+				around.classes.Add(resource, source.File)
+			}
 		}
 	})
 	if err != nil {
 		return Report{}, err
 	}
+	around.affected = around.affected.With(around.classes)
 	report, err := batch.Edit(!d.Check, func(document Document) (Report, error) { return d.mend(document, around) })
 	if err != nil {
 		return Report{}, err
@@ -106,6 +116,9 @@ func (d *Driver) mend(document Document, around surroundings) (Report, error) {
 	var notWritten error
 	for _, resource := range document.resources() {
 		run := &resourceRun{Driver: d, surroundings: around, document: document, tree: resource.Subtree(), source: sourceOf(resource, document)}
+		if document.Context && !around.index.UsedByNamed(resource, run.source) {
+			continue
+		}
 		switch err := run.run(); {
 		case errors.Is(err, ErrNotWritten):
 			notWritten = err
@@ -119,7 +132,10 @@ func (d *Driver) mend(document Document, around surroundings) (Report, error) {
 
 func sourceOf(resource *tree.Node, document Document) locate.Source {
 	place := annotatedPlace(resource)
-	source := locate.Source{File: cmp.Or(place.File, document.File), Line: document.Line + resource.Raw().Line, Built: document.Built, Partial: document.Partial}
+	source := locate.Source{
+		File: cmp.Or(place.File, document.File), Line: document.Line + resource.Raw().Line,
+		Built: document.Built, Partial: document.Partial, Context: document.Context, GuardOnly: document.GuardOnly,
+	}
 	if place.File != "" {
 		source.Line = place.Index
 	}

@@ -36,7 +36,7 @@ func (r *resourceRun) tellEffect(result *Result, found candidate) string {
 	switch {
 	case object.Get("kind").Text() == locate.KubeadmConfigTemplate && found.Severity == rule.Error && found.Code != "empty-list":
 		// The commonest case needs no trial: repairing an error changes the spec, and any such change has one effect.
-		change = rollout.WorkerTemplateEdit(r.inClass())
+		change = rollout.WorkerTemplateEdit(r.inClass() || r.usedByClass())
 	case !tried || r.guarded.trials <= maxTrials:
 		before := object.Clone()
 		r.tree.Try(found.edits, func() { change = r.compare(before, object) })
@@ -72,7 +72,7 @@ func (r *resourceRun) inClass() bool {
 }
 
 func (r *resourceRun) compare(before, after *tree.Node) rollout.Change {
-	if r.inClass() && after.Get("kind").Text() == locate.KubeadmConfigTemplate {
+	if (r.inClass() || r.usedByClass()) && after.Get("kind").Text() == locate.KubeadmConfigTemplate {
 		return rollout.CompareClassTemplate(before, after)
 	}
 	change := rollout.Compare(before, after)

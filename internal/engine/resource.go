@@ -119,7 +119,7 @@ func (r *resourceRun) decideAll(checker *rule.Rule) {
 		return
 	}
 	if r.restore == nil {
-		r.restore, r.guarded.rendered = r.tree.Snapshot(), len(r.views) > 1
+		r.restore, r.guarded.rendered = r.tree.Snapshot(), r.usedByClass()
 		if r.guarded.rendered || r.fixesAddUp() || hostIDs(r.tree.Root()) != nil {
 			r.before = r.tree.Root().Clone()
 		}
@@ -204,11 +204,17 @@ func (r *resourceRun) decide(result *Result, found candidate) {
 	}
 }
 
+// NotNamed is why no fix is made to a file that was read only because a named one uses it.
+const NotNamed = "its file is not among the paths that were given"
+
 // readOnly returns why no fix may be made to the resource, or "".
 func (r *resourceRun) readOnly() tree.Reason {
 	// The runs on its templates also read such a resource, at the same time.
 	if root := r.tree.Root(); root.Get("kind").Text() == "ClusterClass" || root.Get("kind").Text() == "Cluster" && root.Get("spec", "topology") != nil {
 		return "a change to a ClusterClass or a topology can replace machines in ways that are not checked here"
+	}
+	if r.document.Context {
+		return NotNamed
 	}
 	return cmp.Or(r.document.ReadOnly, tree.Reason(r.tree.Root().Get("metadata", "annotations", ReadOnlyAnnotation).Text()))
 }

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -43,17 +44,42 @@ func (l *loader) addKustomizationsAbove() {
 func (l *loader) addRepositories() {
 	relevant := slices.DeleteFunc(slices.Clone(l.Files), func(f *File) bool { return f.Context })
 	_, repositories := foldersAbove(relevant)
-	for _, repository := range repositories {
-		name, err := filepath.Rel(realPath("."), repository)
+	l.addContext(repositories)
+}
+
+// addClasses adds the other Cluster API files under the roots, if a file to check has a template and one of them may
+// use it. A fix must not break those, whether or not they were named.
+func (l *loader) addClasses(roots []string) {
+	if !l.excluded {
+		roots = slices.DeleteFunc(slices.Clone(roots), func(root string) bool { return slices.Contains(l.walked, root) })
+	}
+	if len(roots) == 0 || !contain(l.Files, locate.KubeadmConfigTemplate, locate.KubeadmControlPlaneTemplate, "ClusterClass") {
+		return
+	}
+	l.guardOnly = true
+	before := len(l.Files)
+	if l.addContext(roots); !contain(l.Files[before:], "ClusterClass", "topology", "configRef") {
+		l.Files = l.Files[:before]
+	}
+}
+
+func contain(files []*File, words ...string) bool {
+	return slices.ContainsFunc(files, func(file *File) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(file.Data, []byte(word)) })
+	})
+}
+
+func (l *loader) addContext(folders []string) {
+	for _, folder := range folders {
+		name, err := filepath.Rel(realPath("."), folder)
 		if err != nil {
-			name = repository
+			name = folder
 		}
-		_ = l.addPath(name, true) // as above
+		_ = l.addPath(name, true) // context that cannot be read is left out
 	}
 	before := len(l.Files)
 	if _ = l.read(); l.size.Load() > MaxBytes {
 		l.Files = l.Files[:before]
-		l.Notes = append(l.Notes, fmt.Sprintf("the rest of the repository passes the limit of %d MiB, so the files were judged without it. "+
-			"Exclude the folders that they do not depend on.", MaxBytes>>20))
+		l.Notes = append(l.Notes, fmt.Sprintf("the rest of the repository exceeds the limit of %d MiB, so the files were judged without it.", MaxBytes>>20))
 	}
 }

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"runtime"
@@ -21,7 +22,7 @@ const notJudgedVariableLines = `A line that is only a ${VARIABLE} may add anythi
 func (s *Set) forRules() []task {
 	var tasks []task
 	for _, t := range tasksOf(s.Files...) {
-		if t.piece.relevant && !t.file.skipped && !t.file.Context {
+		if t.piece.relevant && !t.file.skipped && !t.file.GuardOnly && (!t.file.Context || bytes.Contains(t.text(), []byte("Kubeadm"))) {
 			tasks = append(tasks, t)
 		}
 	}

@@ -29,8 +29,10 @@ type File struct {
 	Data []byte
 	// Optional is set for a file that was found in a folder. If it is not YAML it is reported and skipped, not refused.
 	Optional bool
-	// Context is set for a file that informs the rules, but is not checked or changed.
+	// Context is set for a file that informs the rules, but is never changed. See engine.Document.
 	Context bool
+	// GuardOnly is set for context that only tells which Cluster API objects a fix would affect.
+	GuardOnly bool
 
 	pieces   []piece
 	list     *list // set for a ResourceList

@@ -29,8 +29,11 @@ type Options struct {
 	ExcludeBase string
 	// ExcludeHere lists more patterns, which are always relative to the working directory.
 	ExcludeHere []string
-	// WithRepository also reads the rest of each path's Git repository, as context that is not checked or changed.
+	// WithRepository also reads the rest of each path's Git repository, as context that is never changed.
 	WithRepository bool
+	// ClassRoots are folders in which to look for ClusterClasses, Clusters and MachineDeployments that use the files,
+	// so that fixes can be checked against them. Exclude does not apply to that search.
+	ClassRoots []string
 	// Stdin is read for the path "-". Otherwise it is never read, and gets a note if something was piped into it.
 	Stdin     io.Reader
 	StdinName string
@@ -70,6 +73,7 @@ func (o Options) Load(paths []string) (*Set, error) {
 	if o.WithRepository {
 		l.addRepositories()
 	}
+	l.addClasses(o.ClassRoots)
 	if pipedButUnread(o.Stdin, paths) {
 		l.Notes = append(l.Notes, `standard input was not read. To check it, give "-" as the path.`)
 	}
@@ -92,6 +96,8 @@ type loader struct {
 	*Set
 	excluded  bool             // a file or folder was left out
 	asContext bool             // the files that are found from now on are context
+	guardOnly bool             // and they are GuardOnly
+	walked    []string         // the folders that were read whole
 	found     []*File          // not yet read
 	seen      map[string]*File // by Path
 	size      atomic.Int64     // of the files that were kept
@@ -110,6 +116,7 @@ func (l *loader) addPath(name string, skipUnreadable bool) error {
 		l.add(name, path, skipUnreadable)
 		return nil
 	}
+	l.walked = append(l.walked, path)
 	return filepath.WalkDir(path, func(found string, entry fs.DirEntry, err error) error {
 		shown := filepath.Join(name, strings.TrimPrefix(found, path))
 		switch {
@@ -130,7 +137,7 @@ func (l *loader) addPath(name string, skipUnreadable bool) error {
 }
 
 func (l *loader) excludes(path string) bool {
-	match := l.Excluded(path)
+	match := !l.guardOnly && l.Excluded(path)
 	l.excluded = l.excluded || match
 	return match
 }
@@ -140,7 +147,7 @@ func (l *loader) add(name, path string, optional bool) {
 		earlier.Optional = earlier.Optional && optional
 		return
 	}
-	l.seen[path] = &File{Name: name, Path: path, Optional: optional, Context: l.asContext}
+	l.seen[path] = &File{Name: name, Path: path, Optional: optional, Context: l.asContext, GuardOnly: l.guardOnly}
 	l.found = append(l.found, l.seen[path])
 }
 
@@ -180,6 +187,8 @@ func (l *loader) read() error {
 // needs reports whether the file must be kept, given its content.
 func (f *File) needs(data []byte) bool {
 	switch {
+	case f.GuardOnly:
+		return bytes.Contains(data, []byte("cluster.x-k8s.io")) && !locate.IsKustomization(f.Path)
 	case !f.Optional || locate.IsKustomization(f.Path):
 		return true
 	case f.Context:

@@ -103,6 +103,7 @@ func (t task) document(text *yamledit.Text, root *yaml.Node) engine.Document {
 	}
 	return engine.Document{
 		Root: root, File: t.file.Path, Line: t.piece.line, OptOuts: t.file.optOuts, ReadOnly: tree.Reason(readOnly),
+		Context: t.file.Context, GuardOnly: t.file.GuardOnly,
 		Partial: readOnly == yamlscan.Templated || len(text.VariableLines()) > 0,
 	}
 }

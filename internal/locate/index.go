@@ -81,7 +81,8 @@ func (f kubeadmFile) others(kind string) map[string]*tree.Node {
 // NewIndex returns an empty index. If versionOverride is known, it replaces the versions in the manifests.
 func NewIndex(versionOverride k8s.Version) *Index {
 	return &Index{
-		versionOverride: versionOverride, references: references{definitions: map[scopedID]definition{}}, files: map[string]kubeadmFile{},
+		versionOverride: versionOverride, references: references{definitions: map[scopedID]definition{}, otherDefinitions: map[scopedID]bool{}},
+		files:         map[string]kubeadmFile{},
 		controlPlanes: localFacts[ID]{}, controlPlaneVersions: localFacts[k8s.Version]{},
 		patchFiles: map[string]bool{}, targets: map[ID]bool{}, extended: map[string]bool{},
 		apiVersions: map[string]string{}, added: map[[2]string]bool{},
@@ -94,11 +95,14 @@ func (x *Index) Add(resource *tree.Node, source Source) {
 	defer x.mutex.Unlock()
 	group, version, kind := typeOf(resource)
 	id, spec := identify(resource), resource.Get("spec")
-	if rule := resource.Get("metadata", "annotations", AddedBy).Text(); rule != "" {
-		x.added[[2]string{kind, rule}] = true
-	}
 	if LookupKind(kind).Spec != nil || kind == "ClusterClass" {
 		x.define(id, source)
+	}
+	if source.GuardOnly && (group != coreGroup || !strings.HasPrefix(kind, "Machine")) { // the engine checks classes by rendering them
+		return
+	}
+	if rule := resource.Get("metadata", "annotations", AddedBy).Text(); rule != "" {
+		x.added[[2]string{kind, rule}] = true
 	}
 	if version := spec.Get("version"); kind == KubeadmControlPlane && version != nil {
 		x.controlPlaneVersions.set(id, source.File, k8s.ParseVersion(version.Text()))

@@ -28,6 +28,10 @@ type Source struct {
 	Built bool
 	// Partial is set if a template may add to the text, so that a missing field may still be set.
 	Partial bool
+	// Context is set for a file that the user did not name.
+	Context bool
+	// GuardOnly is set for context that has no say in what is found, but that a fix must not break.
+	GuardOnly bool
 	// Topology is set for a template with its ClusterClass's patches applied.
 	Topology *Topology
 }

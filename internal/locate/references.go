@@ -19,6 +19,7 @@ type usage struct {
 	networks       [][2]string // the distinct pod and service subnets of its Clusters; at most two, which shows that they differ
 	classes        map[ID]bool
 	patched        bool // one of the classes patches it
+	named          bool // one of the references is in a file that the user named
 	sameFile       bool // the references are in the object's own file
 	elsewhere      bool // a reference is in a subdirectory of the directory that it has in common with the object
 }
@@ -31,6 +32,7 @@ func versioned(version *tree.Node) usage {
 func (u *usage) add(other usage) {
 	u.include(other.Versions)
 	u.versionUnknown, u.patched, u.elsewhere = u.versionUnknown || other.versionUnknown, u.patched || other.patched, u.elsewhere || other.elsewhere
+	u.named = u.named || other.named
 	for _, network := range other.networks {
 		if len(u.networks) < 2 && !slices.Contains(u.networks, network) {
 			u.networks = append(u.networks, network)
@@ -58,6 +60,9 @@ type references struct {
 	pending     []reference
 	resolve     sync.Once
 	users       map[scopedID]*usage
+	// These are from Source.GuardOnly files. Such a reference can only lower the version that a fix may rely on.
+	otherDefinitions map[scopedID]bool
+	otherUsers       map[scopedID]*usage
 }
 
 type definition struct {
@@ -67,7 +72,7 @@ type definition struct {
 
 type reference struct {
 	to   ID
-	file string
+	from Source
 	usage
 }
 
@@ -89,29 +94,37 @@ func scopes(id ID, file string) iter.Seq2[int, scopedID] {
 
 func (r *references) define(id ID, source Source) {
 	for _, key := range scopes(id, source.File) {
+		if source.GuardOnly {
+			r.otherDefinitions[key] = true
+			continue
+		}
 		earlier, again := r.definitions[key]
 		r.definitions[key] = definition{source.File, again && (earlier.ambiguous || earlier.file != source.File)}
 	}
 }
 
 func (r *references) use(id ID, from Source, u usage) {
-	if id.Name != "" {
-		r.pending = append(r.pending, reference{id, from.File, u})
+	if u.named = !from.Context; id.Name != "" {
+		r.pending = append(r.pending, reference{id, from, u})
 	}
 }
 
 func (r *references) resolveAll() {
-	r.users = map[scopedID]*usage{}
+	r.users, r.otherUsers = map[scopedID]*usage{}, map[scopedID]*usage{}
 	for _, ref := range r.pending {
-		for distance, key := range scopes(ref.to, ref.file) {
-			if _, defined := r.definitions[key]; !defined {
+		users := r.users
+		if ref.from.GuardOnly {
+			users = r.otherUsers
+		}
+		for distance, key := range scopes(ref.to, ref.from.File) {
+			if _, defined := r.definitions[key]; !defined && (!ref.from.GuardOnly || !r.otherDefinitions[key]) {
 				continue
 			}
-			if r.users[key] == nil {
-				r.users[key] = &usage{}
+			if users[key] == nil {
+				users[key] = &usage{}
 			}
 			ref.elsewhere = distance > 1
-			r.users[key].add(ref.usage)
+			users[key].add(ref.usage)
 			break
 		}
 	}
@@ -128,6 +141,9 @@ func (r *references) user(id ID, source Source) usage {
 	var nearest, all usage
 	found := false
 	for distance, key := range scopes(id, source.File) {
+		if other := r.otherUsers[key]; other != nil {
+			all.add(*other)
+		}
 		if r.users[key] == nil {
 			continue
 		}
@@ -136,7 +152,7 @@ func (r *references) user(id ID, source Source) usage {
 		for class := range here.classes {
 			classUser := r.user(class, source)
 			here.include(classUser.Versions)
-			here.versionUnknown = here.versionUnknown || classUser.versionUnknown
+			here.versionUnknown, here.named = here.versionUnknown || classUser.versionUnknown, here.named || classUser.named
 		}
 		if !found {
 			found, nearest = true, here
@@ -149,10 +165,29 @@ func (r *references) user(id ID, source Source) usage {
 		}
 		all.add(here)
 	}
+	if !found {
+		return usage{}
+	}
 	if nearest.OwnVersion, nearest.versionUnknown = all.OwnVersion, all.versionUnknown; all.versionUnknown {
 		nearest.OwnVersion = k8s.Version{}
 	}
 	return nearest
+}
+
+// UsedByNamed reports whether a resource in a file that the user named refers to the object, directly or through a ClusterClass.
+func (x *Index) UsedByNamed(object *tree.Node, source Source) bool {
+	return x.user(identify(object), source).named
+}
+
+// References returns what a resource refers to: a class, a control plane, or bootstrap templates.
+func References(resource *tree.Node) []ID {
+	x := NewIndex(k8s.Version{})
+	x.Add(resource, Source{})
+	ids := make([]ID, len(x.pending))
+	for i, ref := range x.pending {
+		ids[i] = ref.to
+	}
+	return ids
 }
 
 func refer(from ID, reference *tree.Node) ID {

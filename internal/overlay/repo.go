@@ -51,9 +51,18 @@ type mount struct {
 // Symbolic links are followed if fsys implements fs.ReadLinkFS.
 func New(fsys fs.FS, dir string) *Repo { return &Repo{storage: &storage{mounts: []mount{{dir, fsys}}}} }
 
-// OnDisk returns a view of the Git repository of each of the paths, as the user named them. For a path outside Git,
-// the view has the working directory and, if the path lies elsewhere, the path's own directory.
+// OnDisk returns a view of the Roots of the paths.
 func OnDisk(paths ...string) *Repo {
+	repo := &Repo{storage: &storage{}}
+	for _, dir := range Roots(paths...) {
+		repo.mounts = append(repo.mounts, mount{dir, os.DirFS(dir)})
+	}
+	return repo
+}
+
+// Roots returns the Git repository of each of the paths, as the user named them. For a path outside Git, it returns
+// the working directory and, if the path lies elsewhere, the path's own directory.
+func Roots(paths ...string) []string {
 	var dirs []string
 	for _, path := range paths {
 		dir := RealPath(path)
@@ -69,13 +78,13 @@ func OnDisk(paths ...string) *Repo {
 		}
 	}
 	slices.Sort(dirs)
-	repo := &Repo{storage: &storage{}}
+	var roots []string
 	for _, dir := range dirs {
-		if fsys, _ := repo.mounted(dir); fsys == nil {
-			repo.mounts = append(repo.mounts, mount{dir, os.DirFS(dir)})
+		if !slices.ContainsFunc(roots, func(root string) bool { return Within(dir, root) }) {
+			roots = append(roots, dir)
 		}
 	}
-	return repo
+	return roots
 }
 
 // RealPath returns the absolute path of a file on disk, with symbolic links resolved if it exists.

@@ -5,6 +5,7 @@ package clusterclass
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -94,6 +95,21 @@ func (c *Catalog) Add(object *tree.Node, file string) {
 	case clusterKind:
 		c.clusters = append(c.clusters, r)
 	}
+}
+
+// With returns a catalog of the resources of both. Neither may be added to afterwards.
+func (c *Catalog) With(other *Catalog) *Catalog {
+	if len(c.resources) == 0 {
+		return other
+	}
+	both := &Catalog{resources: maps.Clone(c.resources), classes: slices.Concat(c.classes, other.classes), clusters: slices.Concat(c.clusters, other.clusters)}
+	maps.Copy(both.resources, other.resources) // an identity includes its file, so none is in both
+	return both
+}
+
+// Uses reports whether a class refers to the template.
+func (c *Catalog) Uses(template *tree.Node, file string) bool {
+	return len(c.linked().classesOf[identify(template, file)]) > 0
 }
 
 // links is what the resources of a catalog say about each other. It does not change once it is built.

@@ -82,7 +82,7 @@ func (j *judge) withoutFix(f *finding) engine.Result {
 	switch {
 	case result.Outcome == engine.Left:
 	case !j.isNamed(f.File):
-		result.Withdraw("its file is not among the paths that were given")
+		result.Withdraw(engine.NotNamed)
 	case !slices.ContainsFunc(f.builds, func(b *build) bool { return !b.RunsKubeadmend() }):
 		result.Withdraw("only the build shows it, which kubeadmend repairs if it runs there as a transformer with this fix turned on")
 	default:

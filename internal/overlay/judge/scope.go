@@ -12,21 +12,18 @@ type scope struct {
 	set     *input.Set
 	given   []string
 	names   map[string]string // by real path: each named path, and each file that is checked
-	paths   map[string]string // by name: each file that is checked
+	paths   map[string]string // by name: each file that was read
 	workDir string
 }
 
 func newScope(set *input.Set, given []string) *scope {
-	if len(given) == 0 {
-		given = []string{"."}
-	}
 	s := &scope{set: set, given: given, names: map[string]string{}, paths: map[string]string{}, workDir: overlay.RealPath(".")}
 	for _, name := range given {
 		s.names[overlay.RealPath(name)] = name
 	}
 	for _, file := range set.Files {
-		if !file.Context {
-			s.names[file.Path], s.paths[file.Name] = file.Name, file.Path
+		if s.paths[file.Name] = file.Path; !file.Context {
+			s.names[file.Path] = file.Name
 		}
 	}
 	return s
