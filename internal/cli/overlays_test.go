@@ -68,7 +68,26 @@ func TestOverlays(t *testing.T) {
 		cp, prod, dev = "base/cp.yaml", "prod/kustomization.yaml", "dev/kustomization.yaml"
 		plain         = "resources: [../base]\nnamePrefix: a-\n"
 		mend          = "transformers: ['{apiVersion: kubeadmend.dev/v1, kind: Mend, metadata: {name: mend}}']\n"
-		kubeadm       = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\nkubernetesVersion: v1.34.3\napiServer:\n  extraArgs:\n  - {name: cloud-provider, value: external}\n"
+		w, k          = "templates/workers.yaml", "classes/class.yaml"
+		// Kubernetes 1.31 removed this template's only argument.
+		workers = "apiVersion: bootstrap.cluster.x-k8s.io/v1beta1\nkind: KubeadmConfigTemplate\nmetadata: {name: w}\n" +
+			"spec: {template: {spec: {joinConfiguration: {nodeRegistration: {kubeletExtraArgs: {keep-terminated-pod-volumes: 'false'}}}}}}\n"
+		cluster = "apiVersion: cluster.x-k8s.io/v1beta1\nkind: Cluster\nmetadata: {name: c}\n" +
+			"spec: {topology: {class: k, version: v1.34.3, workers: {machineDeployments: [{class: w, name: w}]}}}\n"
+		class = `apiVersion: cluster.x-k8s.io/v1beta1
+kind: ClusterClass
+metadata: {name: k}
+spec:
+  workers:
+    machineDeployments: [{class: w, template: {bootstrap: {ref: {apiVersion: bootstrap.cluster.x-k8s.io/v1beta1, kind: KubeadmConfigTemplate, name: w}}}}]
+  variables: [{name: pods, required: true, schema: {openAPIV3Schema: {type: string}}}]
+  patches:
+  - name: pods
+    definitions:
+    - selector: {apiVersion: bootstrap.cluster.x-k8s.io/v1beta1, kind: KubeadmConfigTemplate, matchResources: {machineDeploymentClass: {names: [w]}}}
+      jsonPatches: [{op: add, path: /spec/template/spec/joinConfiguration/nodeRegistration/kubeletExtraArgs/max-pods, valueFrom: {variable: pods}}]
+`
+		kubeadm = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\nkubernetesVersion: v1.34.3\napiServer:\n  extraArgs:\n  - {name: cloud-provider, value: external}\n"
 	)
 	repeated := overlayBase("v1.34.3", "v=2", "v=2", "audit-log-maxage=7", "audit-log-maxsize=100")
 	refused, clean := overlayBase("v1.34.3", "v=2", "cloud-provider=external"), overlayBase("v1.34.3", "v=2")
@@ -76,6 +95,17 @@ func TestOverlays(t *testing.T) {
 	addsRefused := overlayWith("{op: add, path: ARGS/-, value: {name: cloud-provider, value: external}}")
 	version := func(v string) string { return overlayWith("{op: replace, path: /spec/version, value: " + v + "}") }
 	merging := "resources: [../base]\npatches: [{path: patch.yaml}]\n"
+	onProd := strings.Replace(overlayWith(`{op: replace, path: ARGS, value: [{name: v, value: "1"}]}`), "../base", "../prod", 1)
+	machines := func(version string) string {
+		return "apiVersion: cluster.x-k8s.io/v1beta1\nkind: MachineDeployment\nmetadata: {name: m}\n" +
+			"spec: {template: {spec: {version: " + version + ", bootstrap: {configRef: {kind: KubeadmConfigTemplate, name: w}}}}}\n"
+	}
+	ofMachines := func(version string) string {
+		return strings.Replace(overlayWith("{op: replace, path: /spec/template/spec/version, value: "+version+"}"), "KubeadmControlPlane", "MachineDeployment", 1)
+	}
+	variable := func(value string) string {
+		return strings.Replace(overlayWith(`{op: add, path: /spec/topology/variables, value: [{name: pods, value: "`+value+`"}]}`), "KubeadmControlPlane", "Cluster", 1)
+	}
 	type files = map[string]string
 	for name, c := range map[string]struct {
 		files       files
@@ -89,7 +119,7 @@ func TestOverlays(t *testing.T) {
 		"nothing interferes": {files: files{cp: repeated, prod: plain, dev: version("v1.33.1")},
 			want: []string{cp + ":12 error args-dedupe safe dev,prod"}, check: 1, changed: []string{cp}},
 		"a patch by index": {files: files{cp: repeated, prod: byIndex, dev: plain},
-			want: []string{cp + ":12 error args-dedupe held dev,prod"}, says: "because overlay prod would then build to something else", check: 1, fix: 1},
+			want: []string{cp + ":12 error args-dedupe held dev,prod"}, says: "because overlay prod would then get other values", check: 1, fix: 1},
 		"a patch that would fail": {files: files{cp: repeated, prod: overlayWith(`{op: replace, path: ARGS/3/value, value: "1"}`)},
 			want: []string{cp + ":12 error args-dedupe held prod"}, says: "overlay prod would no longer build", check: 1, fix: 1},
 		"only the fix that interferes is held": {files: files{cp: repeated + "        - {name: cloud-provider, value: external}\n", prod: byIndex},
@@ -136,6 +166,31 @@ func TestOverlays(t *testing.T) {
 			want: []string{"prod/a.yaml:6 error component-flags safe", "prod/b.yaml:6 error component-flags safe"}, check: 1, changed: []string{"prod/a.yaml", "prod/b.yaml"}},
 		"a merge patch drops arguments": {files: files{cp: clean, prod: merging, "prod/patch.yaml": overlayBase("v1.34.3", "audit-log-maxage=7")},
 			want: []string{"prod/patch.yaml:10 warning patch-effects none prod"}, says: `lose "v" from base/cp.yaml:11`},
+		"an overlay under another one guards": {files: files{cp: repeated, prod: byIndex, dev: onProd},
+			want: []string{cp + ":12 error args-dedupe held"}, says: "because overlay prod", check: 1, fix: 1},
+		"an overlay under another one is judged if it is named": {files: files{cp: clean, prod: addsRefused, dev: onProd}, args: []string{"prod"},
+			want: []string{prod + ":5 error component-flags none prod"}, check: 1},
+		"and not otherwise": {files: files{cp: clean, prod: addsRefused, dev: onProd}},
+		"an overlay lowers the version of machines whose template is elsewhere": {files: files{cp: machines("v1.34.3"), w: workers, prod: ofMachines("v1.30.3")}},
+		"an overlay raises it": {files: files{cp: machines("v1.30.3"), "prod/w.yaml": workers, prod: ofMachines("v1.34.3")},
+			want: []string{"prod/w.yaml:4 error component-flags held"}, says: "--enable component-flags", check: 1},
+		"and the rule is enabled": {files: files{cp: machines("v1.30.3"), "prod/w.yaml": workers, prod: ofMachines("v1.34.3")},
+			args: []string{"--enable", "component-flags"}, want: []string{"prod/w.yaml:4 error component-flags safe"}, check: 1, changed: []string{"prod/w.yaml"}},
+		"an overlay that is not named lowers it": {files: files{cp: machines("v1.34.3"), w: workers, prod: ofMachines("v1.30.3"), "templates/md.yaml": machines("v1.34.3")},
+			args: []string{"templates"}, want: []string{w + ":4 error component-flags unsafe"}, check: 1, fix: 1},
+		"machines that are not named have a lower version": {files: files{cp: machines("v1.30.3"), w: workers, "templates/md.yaml": machines("v1.34.3")},
+			args: []string{"templates"}, want: []string{w + ":4 error component-flags unsafe"}, check: 1, fix: 1},
+		"the machines are outside the template's kustomization": {files: files{cp: workers, "md.yaml": machines("v1.34.3")},
+			want: []string{cp + ":4 error component-flags safe"}, check: 1, changed: []string{cp}},
+		"named machines use a template that is not": {files: files{cp: clean, w: workers, "md.yaml": machines("v1.34.3")}, args: []string{"--with-repository", "md.yaml"},
+			git: true, want: []string{w + ":4 error component-flags none"}, says: "not among the paths", check: 1, fix: 1},
+		"an overlay sets a variable of a class that is elsewhere": {files: files{cp: cluster, w: workers, k: class, prod: variable("many")}, args: []string{"--disable", "component-flags"},
+			want: []string{prod + ":5 error config-values none Cluster c"}, check: 1},
+		"an overlay adds a variable that such a class requires": {files: files{cp: cluster, w: workers, k: class, prod: variable("9")}, args: []string{"--disable", "component-flags"}},
+		"a class that is not named guards its template": {files: files{cp: clean, w: workers, k: class, "templates/md.yaml": machines("v1.34.3")}, args: []string{"templates"},
+			want: []string{w + ":4 error component-flags held"}, says: `a patch of ClusterClass "k" can no longer apply`, check: 1, fix: 1},
+		"an excluded class does too": {files: files{cp: clean, w: workers, k: class, "templates/md.yaml": machines("v1.34.3")}, args: []string{"--exclude", "classes"},
+			want: []string{w + ":4 error component-flags held"}, check: 1, fix: 1},
 		"that warning is disabled": {files: files{cp: clean, prod: merging, "prod/patch.yaml": overlayBase("v1.34.3", "audit-log-maxage=7")},
 			args: []string{"--disable", "patch-effects/merge-drops-arguments"}},
 	} {

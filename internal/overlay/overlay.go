@@ -167,6 +167,31 @@ func (o *Overlay) Patches() bool {
 	return slices.ContainsFunc(o.kustomizations, func(k *kustomization) bool { return k.patches })
 }
 
+// PatchedOverlays returns the directories of the kustomizations that have patches, and that this one patches further.
+// Its own build does not show what they give when they are deployed themselves.
+func (o *Overlay) PatchedOverlays() []string {
+	var dirs []string
+	seen := map[*kustomization]bool{}
+	var visit func(k *kustomization, patchedAbove bool)
+	visit = func(k *kustomization, patchedAbove bool) {
+		if again, visited := seen[k]; visited && (again || !patchedAbove) {
+			return
+		}
+		seen[k] = patchedAbove
+		patches := k.patches || len(k.components) > 0
+		if patches && patchedAbove && k != o.top {
+			dirs = append(dirs, k.dir)
+		}
+		for _, u := range k.resources {
+			if u.dir != nil {
+				visit(u.dir, patchedAbove || patches)
+			}
+		}
+	}
+	visit(o.top, false)
+	return dirs
+}
+
 // RunsKubeadmend reports whether the overlay, or something that it uses, lists kubeadmend under transformers.
 // Builds leave that transformer out.
 func (o *Overlay) RunsKubeadmend() bool {

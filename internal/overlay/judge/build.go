@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +13,7 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/engine"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/overlay"
+	"github.com/kubeadmend/kubeadmend/internal/parallel"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
@@ -23,58 +23,68 @@ var hashSuffix = regexp.MustCompile(`^(.+)-[2456789bcdfghkmt]{10}$`)
 // build is an overlay's output with the rules run on it. It implements engine.Batch.
 type build struct {
 	*overlay.Build
-	name     string // such as "overlay prod"
-	excluded bool
-	traced   bool // its results get positions
+	name string // such as "overlay prod"
+	// guardOnly is set if it is excluded, or loads no named file, or is intermediate. Its findings are not reported.
+	guardOnly bool
+	// intermediate is set for a kustomization that others patch further. It may be deployed too.
+	intermediate bool
+	traced       bool             // its results get positions
+	context      map[*object]bool // see references.go
 
 	report   engine.Report
 	repaired [sha256.Size]byte // of the output after all fixes
 }
 
 // judges reports whether the build decides what is reported. Any build guards the files that it uses.
-func (b *build) judges() bool { return b.Err == nil && !b.excluded }
+func (b *build) judges() bool { return b.Err == nil && !b.guardOnly }
 
-func (b *build) hasKind(kind string) bool {
+// sees reports whether the build has a resource of this kind, or one is its context.
+func (b *build) sees(kind string) bool {
+	for o := range b.context {
+		if o.kind == kind {
+			return true
+		}
+	}
 	return slices.ContainsFunc(b.Resources, func(r *overlay.Resource) bool { return r.Kind == kind })
 }
 
-// repair builds overlays, and runs the rules on each as "kubeadmend fix -" would on kustomize's output.
-func (j *judge) repair(overlays []*overlay.Overlay, traced bool) []*build {
+func (b *build) hasTemplate() bool {
+	return slices.ContainsFunc(b.Resources, func(r *overlay.Resource) bool { return isTemplate(r.Kind) })
+}
+
+// repair runs the rules on each build, as "kubeadmend fix -" would on kustomize's output.
+func (j *judge) repair(builds []*build) {
 	driver := *j.driver
 	driver.Check, driver.Enable = false, slices.Concat(driver.Enable, driver.Selected)
-	builds := make([]*build, len(overlays))
-	var group sync.WaitGroup
-	slots := make(chan struct{}, runtime.GOMAXPROCS(0))
-	for i, built := range overlay.BuildAll(overlays) {
-		b := &build{Build: built, traced: traced}
-		if builds[i] = b; b.Err != nil {
-			continue
-		}
-		slots <- struct{}{}
-		group.Go(func() {
+	parallel.For(len(builds), func(i int) {
+		if b := builds[i]; b.Err == nil {
 			var err error
 			if b.report, err = driver.Run(b); err != nil {
 				b.Err = &overlay.Error{Reason: "its output cannot be checked: " + err.Error()}
 			}
-			<-slots
-		})
-	}
-	group.Wait()
-	return builds
+		}
+	})
 }
 
 func (b *build) document(i int) engine.Document {
 	return engine.Document{Root: b.Resources[i].Node(), File: b.File(), Line: i + 1, Built: true}
 }
 
+func (b *build) tracedDocument(i int) engine.Document {
+	document := b.document(i)
+	trace := sync.OnceValue(func() *overlay.Trace { return b.Resources[i].Trace(document.Root) })
+	document.Locate = func(origin tree.Origin) tree.Position { return trace().Position(origin) }
+	return document
+}
+
 // Survey implements engine.Batch.
 func (b *build) Survey(visit func(engine.Document)) error {
+	for o := range b.context {
+		visit(o.document)
+	}
 	for i, resource := range b.Resources {
 		if locate.MayGiveContext(resource.JSON) {
-			document := b.document(i)
-			trace := sync.OnceValue(func() *overlay.Trace { return resource.Trace(document.Root) })
-			document.Locate = func(origin tree.Origin) tree.Position { return trace().Position(origin) }
-			visit(document)
+			visit(b.tracedDocument(i))
 		}
 	}
 	return nil

@@ -55,6 +55,8 @@ func (j *judge) guard() (engine.Report, error) {
 		switch g := groupOf[id.File]; {
 		case j.unconfirmed[id]:
 			return "no overlay has the fault"
+		case j.restsOnBuilds(id):
+			return "only an overlay shows the fault: turn it on with --enable " + id.Rule
 		case unchecked[id.File] != "":
 			return unchecked[id.File]
 		case g != nil:
@@ -164,7 +166,12 @@ func (j *judge) try(verdicts map[trial]verdict) map[*build]verdict {
 			fresh, overlays = append(fresh, t), append(overlays, view.Overlay(b.Dir))
 		}
 	}
-	for i, after := range j.repair(overlays, false) {
+	rebuilt := make([]*build, len(fresh))
+	for i, built := range overlay.BuildAll(overlays) {
+		rebuilt[i] = &build{Build: built, context: fresh[i].build.context}
+	}
+	j.repair(rebuilt)
+	for i, after := range rebuilt {
 		switch t := fresh[i]; {
 		case after.Err != nil:
 			verdicts[t] = breaks
@@ -190,7 +197,7 @@ func describe(builds []*build, outcome map[*build]verdict) string {
 			names = append(names, b.name)
 		}
 		if outcome[b] == differs {
-			effect = " would then build to something else"
+			effect = " would then get other values"
 		}
 	}
 	if names == nil {

@@ -9,6 +9,7 @@ package judge
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
 	"sync"
 
@@ -27,9 +28,12 @@ type judge struct {
 	driver *engine.Driver
 	repo   *overlay.Repo
 
-	builds   []*build
-	usedBy   map[string][]*build // by the path of a file
-	findings findings
+	builds       []*build
+	usedBy       map[string][]*build // by the path of a file
+	findings     findings
+	ofFiles      *fileObjects          // set during the first run on the files
+	built        []*object             // that the runs on the files take from builds
+	onFilesAlone map[engine.FixID]bool // the findings of the first run
 	// unconfirmed has the fixes of faults that the files show, but that no build has.
 	unconfirmed map[engine.FixID]bool
 
@@ -43,24 +47,33 @@ type judge struct {
 func Run(driver *engine.Driver, set *input.Set, paths []string) (engine.Report, error) {
 	j := &judge{
 		scope: newScope(set, paths), driver: driver, usedBy: map[string][]*build{},
-		unconfirmed: map[engine.FixID]bool{}, relevant: map[string]bool{},
+		unconfirmed: map[engine.FixID]bool{}, onFilesAlone: map[engine.FixID]bool{}, relevant: map[string]bool{},
 	}
 	j.hasTopology = sync.OnceValue(func() bool {
 		return slices.ContainsFunc(set.Files, func(file *input.File) bool { return bytes.Contains(file.Data, []byte("topology:")) })
 	})
 	j.repo = overlay.OnDisk(j.given...)
-	overlays := slices.DeleteFunc(j.repo.Overlays(), func(o *overlay.Overlay) bool { return !usesAny(o, j.isNamed) })
+	overlays := slices.DeleteFunc(j.repo.Overlays(), func(o *overlay.Overlay) bool { return !usesAny(o, j.isNamed) && !j.onlyRefers(o) })
 	if len(overlays) == 0 {
 		return driver.Run(set)
 	}
 	// The first run tells which files are relevant.
-	if _, err := j.runOnFiles(nil); err != nil {
+	j.ofFiles = &fileObjects{}
+	alone, err := j.runOnFiles(nil)
+	if err != nil {
 		return engine.Report{}, err
+	}
+	for _, result := range alone.Results {
+		j.onFilesAlone[result.ID] = true
 	}
 	j.build(slices.DeleteFunc(overlays, func(o *overlay.Overlay) bool { return !usesAny(o, j.isRelevantIn(o)) && !o.HasCycle() }))
 	report, err := j.guard()
 	if err != nil {
 		return engine.Report{}, err
+	}
+	for i := range report.Results {
+		result := &report.Results[i]
+		result.NotEnabled = result.NotEnabled || j.restsOnBuilds(result.ID)
 	}
 	j.addFindings(&report)
 	j.addSummaries(&report)
@@ -88,19 +101,48 @@ func (j *judge) isRelevantIn(o *overlay.Overlay) func(path string) bool {
 	return func(path string) bool {
 		if _, known := j.relevant[path]; !known {
 			text := o.Read(path)
-			j.relevant[path] = locate.MayBeRelevant(text) && locate.LooksLikeConfiguration(text)
+			j.relevant[path] = locate.MayBeRelevant(text) && (locate.LooksLikeConfiguration(text) || hasReference.Match(text))
 		}
 		return j.relevant[path]
 	}
 }
 
+var (
+	definesTemplate = regexp.MustCompile(`(?m)^kind: *["']?(ClusterClass|Kubeadm\w+Template)\b`)
+	hasReference    = regexp.MustCompile(`\b(configRef|topology)["']?:`)
+)
+
+// onlyRefers reports whether an overlay patches Cluster API objects whose class or template is elsewhere, and so may
+// be a named file.
+func (j *judge) onlyRefers(o *overlay.Overlay) bool {
+	return o.Patches() && usesAny(o, func(path string) bool { return j.context[path] }) && !o.Contains(definesTemplate.Match)
+}
+
 func (j *judge) build(overlays []*overlay.Overlay) {
-	j.builds = j.repair(overlays, true)
-	for _, b := range j.builds {
-		b.name, b.excluded = j.overlayName(b.Dir), j.set.Excluded(b.Dir) || j.set.Excluded(b.File())
+	tops, seen := len(overlays), map[string]bool{}
+	for _, o := range overlays[:tops] {
+		for _, dir := range o.PatchedOverlays() {
+			if !seen[dir] {
+				seen[dir], overlays = true, append(overlays, j.repo.Overlay(dir))
+			}
+		}
+	}
+	for i, built := range overlay.BuildAll(overlays) {
+		b := &build{Build: built, name: j.overlayName(built.Dir), traced: true, context: map[*object]bool{}}
+		b.intermediate = i >= tops && !j.isGiven(b.Dir)
+		b.guardOnly = b.intermediate || j.set.Excluded(b.Dir) || j.set.Excluded(b.File()) || !usesAny(b.Overlay, j.isNamed)
+		if i >= tops && b.Err != nil { // it may be meant to be completed
+			continue
+		}
+		j.builds = append(j.builds, b)
 		for path := range b.Files {
 			j.usedBy[path] = append(j.usedBy[path], b)
 		}
+	}
+	j.link(j.ofFiles.list)
+	j.ofFiles = nil
+	j.repair(j.builds)
+	for _, b := range j.builds {
 		if b.judges() {
 			j.collect(b)
 		}
@@ -154,7 +196,7 @@ func (j *judge) addSummaries(report *engine.Report) {
 	}
 	failed, cycles := 0, map[string]bool{}
 	for _, b := range j.builds {
-		if b.Err == nil {
+		if b.Err == nil || !usesAny(b.Overlay, j.isNamed) {
 			continue
 		}
 		if failed++; failed <= maxNotes {

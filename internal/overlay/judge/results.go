@@ -32,12 +32,12 @@ func (j *judge) isRefuted(result *engine.Result) bool {
 	if !result.OfNode && !later || j.confirm(result, func(*finding) bool { return false }) != nil {
 		return false
 	}
-	// A build says nothing about what a class and its Clusters give together, unless it has both.
-	needsBoth := slices.ContainsFunc(result.Reaches, func(name string) bool { return strings.HasPrefix(name, "Cluster ") }) ||
-		result.Resource.Kind == "Cluster" && strings.HasPrefix(result.Path, "spec.topology") ||
+	// A build says nothing about what a class and its Clusters give together, unless it sees both.
+	rendered := slices.ContainsFunc(result.Reaches, func(name string) bool { return strings.HasPrefix(name, "Cluster ") })
+	needsBoth := rendered || result.Resource.Kind == "Cluster" && strings.HasPrefix(result.Path, "spec.topology") ||
 		result.Resource.Kind == "ClusterClass" && j.hasTopology()
 	return j.isBuilt(j.paths[result.File], func(b *build) bool {
-		return b.Patches() && (!needsBoth || b.hasKind("Cluster") && b.hasKind("ClusterClass"))
+		return b.Patches() && (!needsBoth || b.sees("Cluster") && b.sees(classKind)) && (!rendered || b.hasTemplate())
 	})
 }
 

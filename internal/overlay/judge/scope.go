@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 
 	"github.com/kubeadmend/kubeadmend/internal/input"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/overlay"
 )
 
@@ -13,17 +14,20 @@ type scope struct {
 	given   []string
 	names   map[string]string // by real path: each named path, and each file that is checked
 	paths   map[string]string // by name: each file that was read
+	context map[string]bool   // by real path: the files that were read only as context, other than kustomizations
 	workDir string
 }
 
 func newScope(set *input.Set, given []string) *scope {
-	s := &scope{set: set, given: given, names: map[string]string{}, paths: map[string]string{}, workDir: overlay.RealPath(".")}
+	s := &scope{set: set, given: given, names: map[string]string{}, paths: map[string]string{}, context: map[string]bool{}, workDir: overlay.RealPath(".")}
 	for _, name := range given {
 		s.names[overlay.RealPath(name)] = name
 	}
 	for _, file := range set.Files {
 		if s.paths[file.Name] = file.Path; !file.Context {
 			s.names[file.Path] = file.Name
+		} else if !locate.IsKustomization(file.Path) {
+			s.context[file.Path] = true
 		}
 	}
 	return s
@@ -45,6 +49,9 @@ func (s *scope) named(path string) string {
 }
 
 func (s *scope) isNamed(path string) bool { return s.named(path) != "" && !s.set.Excluded(path) }
+
+// isGiven reports whether the user named this very directory, and not just one above it.
+func (s *scope) isGiven(dir string) bool { return s.names[dir] != "" }
 
 // show returns the name of any file for a report.
 func (s *scope) show(path string) string {
