@@ -37,8 +37,14 @@ func (l *locator) wrongType(node *tree.Node, want string) {
 		subject = "An item of " + args.Quote(node.Parent().Name())
 	}
 	message := fmt.Sprintf("%s is %s, but must be %s, so the document is refused.", subject, node.Type(), want)
-	if want == string(tree.String) {
+	switch {
+	case want != string(tree.String):
+	case tree.IsIndex(node.Name()):
+		message += " If a JSON patch added it, end the patch's path with the flag's name, and give only the value."
+	case node.Scalar(), node.Name() == "" && len(node.Entries()) == 1: // an item that contains ": " is read as a map
 		message += " Put it in quotes."
+	default:
+		message += " Write it as one string."
 	}
 	l.refuse(node, message)
 }
@@ -73,6 +79,9 @@ func (l *locator) checkArguments(extraArgs *ExtraArgs) {
 		}
 	}
 	for _, arg := range extraArgs.Args {
+		if l.source.Topology != nil && tree.IsIndex(arg.Name) { // the fault is the path of the class's patch
+			continue
+		}
 		if value := arg.ValueNode; !value.Unset() && !value.Scalar() && !value.Placeholder() {
 			l.wrongType(value, string(tree.String))
 		}
