@@ -206,8 +206,8 @@ spec:
                     type: object
                   patch-effects:
                     additionalProperties: false
-                    description: Finds ClusterClass and kustomize patches that fail,
-                      do nothing, or discard a list.
+                    description: Finds ClusterClass, kind, kubeadm and kustomize patches
+                      that fail, do nothing, or discard a list.
                     nullable: true
                     properties: {}
                     type: object

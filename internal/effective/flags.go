@@ -47,7 +47,7 @@ func (n *Node) readFlags(component k8s.Component) *Flags {
 	if n.Container != nil && n.Container.Component == component {
 		all = n.Container.Args
 	}
-	for _, patch := range n.podPatches {
+	for _, patch := range n.KubeadmPatches {
 		if patch.Component == component && patch.ReplacesArgs {
 			all = nil
 		}

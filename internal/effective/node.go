@@ -44,6 +44,8 @@ type Node struct {
 	PodSubnet, ServiceSubnet string
 	// Bootstrap contains the node's files and commands. It is set only for Cluster API.
 	Bootstrap *locate.Bootstrap
+	// KubeadmPatches are those of its files that kubeadm applies on this node, in order.
+	KubeadmPatches []*locate.KubeadmPatch
 	// KindNode is set for a kind node. Labels, FeatureGates and RuntimeConfig are the maps that kind turns into flags.
 	KindNode                            *locate.KindNode
 	Labels, FeatureGates, RuntimeConfig *tree.Node
@@ -58,7 +60,6 @@ type Node struct {
 	Fragment bool
 
 	patchesDirectory bool
-	podPatches       []*locate.KubeadmPatch
 	oldest           k8s.Version // the lowest version among the nodes of its kind cluster
 	flags            map[k8s.Component]*Flags
 }

@@ -123,12 +123,12 @@ func (n *Node) applyKubeadmPatches(patches []*locate.KubeadmPatch, startup *tree
 		doubt = doubt.Or(Doubt{Cause: "a patch in the patches directory"})
 	}
 	for _, patch := range patches {
+		if !locate.ReadsPatchesFrom(startup, path.Dir(patch.File.Path)) || patch.Component != k8s.Kubelet && n.Role != locate.ControlPlane {
+			continue
+		}
+		n.KubeadmPatches = append(n.KubeadmPatches, patch)
 		switch {
-		case !locate.ReadsPatchesFrom(startup, path.Dir(patch.File.Path)):
 		case patch.Component != k8s.Kubelet:
-			if n.Role == locate.ControlPlane {
-				n.podPatches = append(n.podPatches, patch)
-			}
 		case patch.Node == nil && patch.Operations == nil:
 			n.Kubelet = &Value{form: opaque}
 		case !n.Kubelet.Opaque():

@@ -189,7 +189,7 @@ func (f *File) needs(data []byte) bool {
 	switch {
 	case f.GuardOnly:
 		return bytes.Contains(data, []byte("cluster.x-k8s.io")) && !locate.IsKustomization(f.Path)
-	case !f.Optional || locate.IsKustomization(f.Path):
+	case !f.Optional || locate.IsKustomization(f.Path) || !f.Context && locate.NamedAsPatch(f.Path):
 		return true
 	case f.Context:
 		return locate.MayGiveContext(data)

@@ -76,7 +76,8 @@ func (t task) parse() (*yamledit.Text, *Error) {
 func (t task) classify() (simple bool) {
 	text := t.text()
 	simple = yamlscan.Simple(text)
-	t.piece.relevant = locate.MayBeRelevant(text) || !simple && bytes.Contains(text, []byte(`\`)) // an escape may hide a word
+	t.piece.relevant = locate.MayBeRelevant(text) || locate.NamedAsPatch(t.file.Path) ||
+		!simple && bytes.Contains(text, []byte(`\`)) // an escape may hide a word
 	return simple
 }
 

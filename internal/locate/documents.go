@@ -26,9 +26,14 @@ type Document struct {
 	Versions
 	// Patch and Partial mean the same as in Config.
 	Patch, Partial bool
+	// Repeat is set only in a kubeadm file.
+	Repeat Repeat
 	// Err is set if a file's content declares a known kind but is not valid YAML.
 	Err error
 }
+
+// PodGroup is the Group of a static pod, or of a patch to one. It is the schema table's name for the core API group.
+const PodGroup = "core"
 
 // configurationKinds lists the documents that configure a cluster or a node, by API group.
 var configurationKinds = map[string][]string{

@@ -9,31 +9,8 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
-	"github.com/kubeadmend/kubeadmend/internal/args"
-	"github.com/kubeadmend/kubeadmend/internal/k8s"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
-
-// KubeadmPatch is one document of a patch file, which kubeadm applies if the file is in patches.directory.
-type KubeadmPatch struct {
-	File      File
-	Component k8s.Component
-	// Node is the document of a merge patch, and Operations are those of a JSON patch. Both are nil if the content
-	// cannot be read.
-	Node       *tree.Node
-	Operations []Operation
-	// Args are the arguments that the patch gives a static pod. If ReplacesArgs is set, they replace all the others.
-	Args         []*args.Arg
-	ReplacesArgs bool
-}
-
-// patchFileName is target[suffix][+type].extension (cmd/kubeadm/app/util/patches/patches.go).
-var patchFileName = regexp.MustCompile(`^(etcd|kube-apiserver|kube-controller-manager|kube-scheduler|kubeletconfiguration)[^+]*(?:\+(strategic|merge|json))?\.(?:yaml|json)$`)
-
-// IsPatchFileName reports whether kubeadm applies a file of this name in its patches directory.
-func IsPatchFileName(name string) bool {
-	return patchFileName.MatchString(strings.Replace(name, "corednsdeployment", "etcd", 1))
-}
 
 // Text returns the decoded content of the file. It returns false if the content is compressed or is not in the spec.
 func (f File) Text() (string, bool) {
@@ -57,15 +34,20 @@ func (l *locator) files(c *Config) {
 		if !c.readsPatchesFrom(folder) && !strings.Contains(folder, "patch") {
 			target = nil
 		}
-		if target == nil && (!known || !strings.Contains(text, "apiVersion") || !MayBeRelevant([]byte(text)) || strings.HasPrefix(text, "#!")) {
+		relevant := known && strings.Contains(text, "apiVersion") && MayBeRelevant([]byte(text)) && !strings.HasPrefix(text, "#!")
+		pod := known && file.isStaticPod(text)
+		if target == nil && !relevant && !pod {
 			continue
 		}
 		configs, documents := len(l.Configs), len(l.Documents)
-		roots := l.fileDocuments(file, text, target != nil || yamlName(name) && namesConfiguration(text))
+		roots := l.fileDocuments(file, text, target != nil || pod || yamlName(name) && namesConfiguration(text))
 		if target != nil {
-			l.kubeadmPatch(c, file, roots, target[1], target[2] == "json")
-		} else {
+			l.kubeadmPatches(c, file, target, roots)
+		} else if relevant {
 			l.embedded(file.Path, roots)
+		}
+		if pod && len(roots) > 0 && roots[0].Get("kind").Text() == "Pod" { // the kubelet reads only the first document
+			l.Documents = append(l.Documents, &Document{Root: roots[0], Group: PodGroup, API: "v1", Kind: "Pod"})
 		}
 		for _, inner := range l.Configs[configs:] {
 			inner.inherit(c)
@@ -77,6 +59,15 @@ func (l *locator) files(c *Config) {
 		}
 	}
 	slices.SortStableFunc(c.KubeadmPatches, func(a, b *KubeadmPatch) int { return strings.Compare(a.File.Path, b.File.Path) })
+}
+
+var podLine = regexp.MustCompile(`(?m)^kind:[ "']*Pod\b`)
+
+// isStaticPod reports whether the file is the whole manifest of a pod that the kubelet runs from kubeadm's
+// staticPodPath. The kubelet skips a name that starts with a dot (pkg/kubelet/config/file.go).
+func (f File) isStaticPod(text string) bool {
+	folder, name := path.Split(f.Path)
+	return folder == "/etc/kubernetes/manifests/" && !strings.HasPrefix(name, ".") && !f.Node.Get("append").True() && podLine.MatchString(text)
 }
 
 var kindLine = regexp.MustCompile(`(?m)^apiVersion:[ "']*([\w.-]+)/`)
@@ -126,53 +117,4 @@ func (c *Config) readsPatchesFrom(folder string) bool {
 // ReadsPatchesFrom reports whether an InitConfiguration or a JoinConfiguration has this patches.directory.
 func ReadsPatchesFrom(section *tree.Node, folder string) bool {
 	return hasPatchesDirectory(section) && path.Clean(section.Get("patches", "directory").Text()) == path.Clean(folder)
-}
-
-func (l *locator) kubeadmPatch(c *Config, file File, roots []*tree.Node, target string, json bool) {
-	component := k8s.Component(strings.TrimSuffix(target, "configuration"))
-	if roots == nil {
-		c.KubeadmPatches = append(c.KubeadmPatches, &KubeadmPatch{File: file, Component: component})
-	}
-	for _, root := range roots {
-		patch := &KubeadmPatch{File: file, Component: component, Node: root}
-		documents := []*tree.Node{root}
-		if json {
-			patch.Node, documents = nil, nil
-			for _, item := range root.Items() {
-				patch.Operations = append(patch.Operations, readOperation(item))
-				documents = append(documents, readOperation(item).asDocument())
-			}
-		}
-		c.KubeadmPatches = append(c.KubeadmPatches, patch)
-		if component != k8s.Kubelet {
-			patch.readArgs()
-			continue
-		}
-		for _, document := range documents {
-			if document != nil {
-				l.Documents = append(l.Documents, &Document{
-					Root: document, Group: kubeletGroup, API: "v1beta1", Kind: KubeletConfiguration, Patch: true, Partial: true,
-				})
-			}
-		}
-	}
-}
-
-// readArgs reads the container's whole command from a merge patch, or the words that a JSON patch appends to it.
-func (p *KubeadmPatch) readArgs() {
-	read := func(container *tree.Node) {
-		if list := args.ReadArgv(container, string(p.Component)); list != nil && list.Component == p.Component {
-			p.Args, p.ReplacesArgs = append(p.Args, list.Args...), p.ReplacesArgs || container.Get("command") != nil
-		}
-	}
-	for _, container := range p.Node.Get("spec", "containers").Items() {
-		if container.Get("name").Text() == string(p.Component) {
-			read(container)
-		}
-	}
-	for _, operation := range p.Operations {
-		if strings.Join(operation.Keys, "/") == "spec/containers/0/command/-" && strings.Contains(operation.Value.Text(), "=") {
-			read(operation.Value.Graft([]string{"args", "-"}))
-		}
-	}
 }

@@ -43,6 +43,7 @@ type kubeadmFile struct {
 	patchesDirectory bool
 	documents        map[string]fileDocument // by kind
 	mixed            bool                    // a kind occurs twice, so the documents do not belong to one node
+	count            kindCount
 }
 
 type fileDocument struct {
@@ -53,6 +54,7 @@ type fileDocument struct {
 func (f *kubeadmFile) add(document *tree.Node, kind string, line int) {
 	f.include(exactly(document.Get("kubernetesVersion").Text()))
 	f.patchesDirectory = f.patchesDirectory || hasPatchesDirectory(document)
+	f.count.add(document, kind, line)
 	earlier, again := f.documents[kind]
 	switch {
 	case f.mixed || again && earlier.line != line:

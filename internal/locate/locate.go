@@ -53,11 +53,14 @@ type locator struct {
 func Locate(root *tree.Node, source Source, index *Index) *Resource {
 	l := &locator{Resource: &Resource{}, index: index, source: source}
 	l.document(root)
+	l.patchFile(root)
 	return l.Resource
 }
 
 // Found reports whether the resource is, or contains, anything that kubeadmend checks.
-func (r *Resource) Found() bool { return len(r.Configs)+len(r.Documents)+len(r.Problems) > 0 }
+func (r *Resource) Found() bool {
+	return len(r.Configs)+len(r.Documents)+len(r.Problems) > 0 || r.PatchFile != nil
+}
 
 // typeOf returns a document's group, version and kind.
 func typeOf(document *tree.Node) (group, version, kind string) {
@@ -115,7 +118,7 @@ func (l *locator) checkRunTogether(document *tree.Node) {
 		}
 	}
 	relevant := func(version *tree.Node) bool { return MayBeRelevant([]byte(version.Text())) }
-	if len(versions) > 1 && slices.ContainsFunc(versions, relevant) && !conditional(document) {
+	if len(versions) > 1 && slices.ContainsFunc(versions, relevant) && !Conditional(document) {
 		l.Problems = append(l.Problems, Problem{
 			At: versions[1].Key(), Code: "missing-separator", Certain: kinds > 1,
 			Message: `This is a second apiVersion in one document. YAML parsers keep only the last one or refuse the file. If a new document starts here, write "---" before it.`,
@@ -123,8 +126,8 @@ func (l *locator) checkRunTogether(document *tree.Node) {
 	}
 }
 
-// conditional reports whether the comments on or under a node contain template directives, such as conditions.
-func conditional(node *tree.Node) bool {
+// Conditional reports whether the comments on or under a node contain template directives, such as conditions.
+func Conditional(node *tree.Node) bool {
 	return slices.ContainsFunc(yamledit.Comments(node.Raw()), yamlscan.HasCode)
 }
 
@@ -150,7 +153,12 @@ func (l *locator) kubeadmDocument(document *tree.Node, group, version, kind stri
 	if c.setSection(document) {
 		l.add(c)
 	}
-	l.list(c, document, group).Patch = merged
+	listed := l.list(c, document, group)
+	listed.Patch = merged
+	// The conditions of a template, also of one in a string, may select among the documents.
+	if !listed.Partial && !l.source.Partial && !l.source.Built && !yamlscan.HasCode(document.Parent().Text()) {
+		listed.Repeat = file.count.repeatAt(kind, l.source.Line)
+	}
 }
 
 func (l *locator) configMap(document *tree.Node) {

@@ -19,6 +19,8 @@ type Resource struct {
 	Problems     []Problem
 	// Documents lists everything that some program validates against a schema, in the order of the text.
 	Documents []*Document
+	// PatchFile is set if the resource is a document of a file that is named like a kubeadm patch.
+	PatchFile *KubeadmPatch
 
 	inFiles map[*yaml.Node]bool // the documents in the content of a spec's files
 }
@@ -165,7 +167,7 @@ func (s *ExtraArgs) Repeats() [][]*args.Arg {
 }
 
 // Conditional reports whether a template's conditions, written as comments, may select among the arguments.
-func (s *ExtraArgs) Conditional() bool { return conditional(s.Node.Parent()) }
+func (s *ExtraArgs) Conditional() bool { return Conditional(s.Node.Parent()) }
 
 // ExtraArgs returns the argument lists of all configs.
 func (r *Resource) ExtraArgs() []*ExtraArgs {

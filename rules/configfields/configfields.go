@@ -28,6 +28,7 @@ func New(Options) kio.Filter {
 		Codes: []string{
 			"unknown-field", "miscased-field", "misplaced-field", "wrong-version-field", "repeated-field", "wrong-type",
 			"missing-field", "empty-value", "invalid-value", "duplicate-item", "unknown-kind", "unknown-api-version", "invalid-yaml",
+			"repeated-kind", "invalid-pod", "unquoted-jinja",
 			clusterclass.CodeUndeclaredVariable, clusterclass.CodeRequiredVariable, clusterclass.CodeInvalidVariable, clusterclass.CodeUnknownWorkerClass,
 		},
 		CheckText: check,
@@ -39,8 +40,18 @@ func check(pass *rule.Pass) {
 		for _, finding := range checkDocument(pass, document) {
 			pass.Report(finding)
 		}
-		if document.Group == clusterGroup && document.Kind == "Cluster" && !document.Patch {
+		switch {
+		case document.Repeat != locate.NotRepeated:
+			pass.Report(repeatedKind(pass, document))
+		case document.Group == locate.PodGroup && !document.Partial:
+			checkStaticPod(pass, document)
+		case document.Group == clusterGroup && document.Kind == "Cluster" && !document.Patch:
 			checkVariables(pass, document)
+		case document.Group == clusterGroup && document.Kind == "ClusterClass" && !document.Patch:
+			checkDefaults(pass, document)
+		}
+		if readers[document.Group].crd && document.FilePath == "" { // cloud-init does render a file's content
+			checkJinja(pass, document.Root)
 		}
 	}
 }
@@ -51,6 +62,13 @@ func checkVariables(pass *rule.Pass, cluster *locate.Document) {
 		if !cluster.Partial || refusal.Code != clusterclass.CodeRequiredVariable {
 			pass.Report(rule.Finding{Code: refusal.Code, Severity: rule.ErrorIf(refusal.Certain), At: refusal.At, Message: refusal.Message})
 		}
+	}
+}
+
+// checkDefaults reports the defaults of a class's variables that their own schemas refuse.
+func checkDefaults(pass *rule.Pass, class *locate.Document) {
+	for _, refusal := range clusterclass.ValidateDefaults(class.Root) {
+		pass.Report(rule.Finding{Code: refusal.Code, Severity: rule.Error, At: refusal.At, Message: refusal.Message})
 	}
 }
 

@@ -3,6 +3,7 @@ package configfields
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,6 +31,17 @@ func runTogether(root *tree.Node) bool {
 		}
 	}
 	return count > 1
+}
+
+// repeatedKind returns the finding for the second document of a kind (SplitConfigDocuments in
+// cmd/kubeadm/app/util/marshal.go). A stream may be several files in a row, and each joining node may get its own part.
+func repeatedKind(pass *rule.Pass, document *locate.Document) rule.Finding {
+	oneFile := filepath.Ext(pass.File) != "" || document.Root.Parent().Scalar()
+	certain := oneFile && document.Repeat == locate.RepeatedInFile && document.Kind != locate.JoinConfiguration
+	return rule.Finding{
+		Code: "repeated-kind", Severity: rule.ErrorIf(certain), At: document.Root.Get("kind"),
+		Message: fmt.Sprintf("This is the second %s, and kubeadm refuses a file that has a kind twice. Merge the two, or move one to another file.", document.Kind),
+	}
 }
 
 // checkSyntax reports a file that names a known kind, but is not YAML.
@@ -115,7 +127,7 @@ func meantKind(root *tree.Node, apiVersion, name string) (best schema.Kind, foun
 	group, version, _ := strings.Cut(apiVersion, "/")
 	entries, bestScore := root.Entries(), 0
 	for _, kind := range schema.Kinds() {
-		if group != kind.Group && name != kind.Name || isUnreleased(kind) {
+		if group != kind.Group && name != kind.Name || isUnreleased(kind) || kind.Group == locate.PodGroup {
 			continue
 		}
 		fields := 0

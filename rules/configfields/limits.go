@@ -101,7 +101,7 @@ func (w *walker) checkUnique(limit schema.Limit, field *schema.Field, items []*t
 			values = append(values, item.Get(key).Text())
 		}
 		identity := strings.Join(values, "\n")
-		if seen[identity] && !slices.Contains(values, "") && !tree.HasPlaceholder(identity) {
+		if seen[identity] && !slices.Contains(values, "") && !tree.HasPlaceholder(identity) && !w.conditional() {
 			problem := fmt.Sprintf("An earlier item of %s has the same %s", args.Quote(field.Name), strings.Join(limit.Values, " and "))
 			w.findings = append(w.findings, w.violation("duplicate-item", limit, item, problem, "Remove one of them."))
 		}

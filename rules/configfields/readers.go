@@ -38,6 +38,7 @@ var (
 		"kubescheduler.config.k8s.io":          {refuses: "the scheduler exits"},
 		"apiserver.config.k8s.io":              apiServerReader,
 		"pod-security.admission.config.k8s.io": apiServerReader,
+		locate.PodGroup:                        {ignores: "the pod runs without it", refuses: "the pod never starts"},
 		"kind.x-k8s.io":                        {refuses: "kind refuses the file", plainYAML: true},
 		"bootstrap.cluster.x-k8s.io":           clusterAPIReader,
 		"controlplane.cluster.x-k8s.io":        clusterAPIReader,

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
 	"github.com/kubeadmend/kubeadmend/internal/k8s/schema"
@@ -19,6 +20,9 @@ type walker struct {
 	kind     schema.Kind
 	reader   reader
 	partial  bool // patches may complete the document, so nothing follows from what is absent or empty
+
+	// conditional reports whether two copies of a key or an item may be in different branches of a template's condition.
+	conditional func() bool
 
 	stack     []level // from the root to the value that is being checked
 	findings  []rule.Finding
@@ -43,6 +47,7 @@ type absence struct {
 func walk(pass *rule.Pass, document *locate.Document, kind schema.Kind) []rule.Finding {
 	w := &walker{pass: pass, document: document, kind: kind, reader: readerOf(kind), stack: make([]level, 0, 12)}
 	w.partial = document.Partial && (document.Config == nil || !document.Config.ClassUnseen) || w.mayBePatch()
+	w.conditional = sync.OnceValue(func() bool { return locate.Conditional(document.Root) })
 	w.value(document.Root, kind.Root)
 	for _, a := range w.absences {
 		if !slices.ContainsFunc(a.fields, func(f *schema.Field) bool { return slices.Contains(w.intended, f) }) {
@@ -138,6 +143,7 @@ func (w *walker) freeMap(node *tree.Node, field *schema.Field) {
 	for i, entry := range entries {
 		if isPlainKey(entry) && (last[entry.Name()] == i || w.isLastCopy(entries, i, false)) && !w.swallowed(entry, field) {
 			w.value(entry, field.Item)
+			w.checkMetadata(entry, field)
 		}
 	}
 }
@@ -203,7 +209,7 @@ func (w *walker) nested(node *tree.Node) {
 	}
 }
 
-// isLastCopy reports whether no later entry has the same key. If one has, it reports the repeat, unless told to be quiet.
+// isLastCopy reports whether no later entry overrides this one. If one does, it reports the repeat, unless told to be quiet.
 func (w *walker) isLastCopy(entries []*tree.Node, i int, quiet bool) bool {
 	entry := entries[i]
 	next := slices.IndexFunc(entries[i+1:], func(later *tree.Node) bool { return later.Name() == entry.Name() })
@@ -212,6 +218,8 @@ func (w *walker) isLastCopy(entries []*tree.Node, i int, quiet bool) bool {
 	}
 	later, name := entries[i+1+next], args.Quote(entry.Name())
 	switch {
+	case w.conditional():
+		return true
 	case w.reader.strict() && !w.reader.crd:
 		w.report("repeated-field", true, later.Key(), nil, "%s is set twice, so %s. Merge the two.", name, w.reader.refuses)
 	case entry.Unset() || sameData(entry, later):

@@ -3,6 +3,7 @@ package clusterclass
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -120,7 +121,23 @@ func (e *evaluation) enabled(patch *tree.Node) (enabled, sure bool) {
 	if isUnknown(output) {
 		return true, false
 	}
-	return tree.New(output).Root().True(), true
+	result := tree.New(output).Root()
+	e.checkCondition(patch, result)
+	return result.True(), true
+}
+
+// checkCondition warns of an enabledIf that was meant to hold, but gives something other than true (patchIsEnabled in
+// patches/inline/json_patch_generator.go). What a Go template prints for a value that it takes as false is left alone.
+func (e *evaluation) checkCondition(patch, result *tree.Node) {
+	condition := patch.Get("enabledIf")
+	if !result.Scalar() || result.Type() == tree.Bool || slices.Contains([]string{"", "0", "map[]", "<no value>", "<nil>"}, result.Text()) {
+		return
+	}
+	problem := "gives neither true nor false" + e.when(change{}) + `, so the patch is not applied. Write it as "{{ if CONDITION }}true{{ end }}".`
+	if !strings.Contains(condition.Text(), "{{") {
+		problem = `is plain text, so the patch is never applied. Put the condition in "{{ }}".`
+	}
+	e.warnings = append(e.warnings, Error{At: condition, Code: CodeNeverEnabled, Message: "The enabledIf of the patch " + args.Quote(patch.Get("name").Text()) + " " + problem})
 }
 
 func (e *evaluation) value(c change) *tree.Node {

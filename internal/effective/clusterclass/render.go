@@ -58,6 +58,7 @@ const (
 	CodeTemplateLimit   = "template-limit"
 	CodeEmptyValue      = "empty-value"
 	CodeReplacesList    = "replaces-list"
+	CodeNeverEnabled    = "never-enabled"
 )
 
 // RenderTemplate returns what each user of a template gets, with equal results merged. Values that come from the
