@@ -62,7 +62,10 @@ func (b binding) clashes(other binding) bool {
 }
 
 func checkHostPorts(pass *rule.Pass, cluster *locate.KindCluster) {
-	const maxBindings = 64 // of one port that later ones are compared with, which keeps the time linear
+	const maxBindings = 64                // of one port that later ones are compared with, which keeps the time linear
+	if locate.Conditional(cluster.Node) { // two mappings may be in different branches
+		return
+	}
 	networking := cluster.Node.Get("networking")
 	wildcard, loopback := "0.0.0.0", "127.0.0.1"
 	if networking.Get("ipFamily").Text() == "ipv6" {
