@@ -19,9 +19,10 @@ func refuse(pass *rule.Pass, at *tree.Node, what string) {
 	}
 }
 
-// checkWebhooks follows what Cluster API v1.14 checks when an object is created.
+// checkWebhooks follows what Cluster API v1.14 checks when an object is created. Most of that is about two settings
+// together, which a template's conditions may keep apart.
 func checkWebhooks(pass *rule.Pass, config *locate.Config) {
-	if config.Source != locate.ClusterAPI {
+	if config.Source != locate.ClusterAPI || locate.Conditional(config.Object.Written()) {
 		return
 	}
 	checkSpec(pass, config)
@@ -91,7 +92,7 @@ func checkControlPlane(pass *rule.Pass, config *locate.Config) {
 	external := cluster.Get("etcd", "external")
 	replicas, err := strconv.Atoi(spec.Get("replicas").Text())
 	switch {
-	case err != nil || config.InClass: // the Cluster's own webhook has the say there
+	case err != nil || config.InClass && replicas <= 0: // the Cluster's own webhook has the say on that
 	case replicas <= 0:
 		refuse(pass, spec.Get("replicas"), "a control plane with fewer than one replica.")
 	case replicas%2 == 0 && external.Unset() && !config.Partial:
