@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -32,7 +33,7 @@ MachineDeployment, and a KubeadmConfig named CLUSTER-NAME for each MachinePool. 
 first. A value that the input does not determine is printed as a placeholder, such as ${unknown} or ${random}.
 
 The exit status is 1 if a patch fails, or if Cluster API would refuse the patches or variables. It is 2 if a class or
-template is not in the input, or a Go template passes a limit. The other Clusters are still printed.`,
+template is not in the input, or a Go template exceeds a limit. The other Clusters are still printed.`,
 		Example: `  kubeadmend render clusters/ classes/
   kubeadmend render --cluster prod .
   clusterctl generate cluster demo --flavor topology | kubeadmend render -`,
@@ -55,7 +56,7 @@ func (r *run) render(cluster string) error {
 	if err != nil {
 		return err
 	}
-	p := &renderPrinter{out: r.cmd.OutOrStdout(), errs: r.cmd.ErrOrStderr(), said: map[string]bool{}}
+	p := &renderPrinter{out: r.cmd.OutOrStdout(), errs: r.cmd.ErrOrStderr(), said: map[string]bool{}, secrets: sync.OnceValue(in.catalog.Secrets)}
 	for _, note := range in.notes {
 		p.say("note: " + note)
 	}
@@ -76,6 +77,7 @@ func (r *run) render(cluster string) error {
 type renderPrinter struct {
 	out, errs io.Writer
 	said      map[string]bool // a fault of a class is the same for all of its Clusters
+	secrets   func() *strings.Replacer
 	printed   bool
 	status    error
 	writeErr  error
@@ -160,6 +162,7 @@ func (p *renderPrinter) fail(status error, at *tree.Node, message string) {
 	if !errors.Is(p.status, errReported) {
 		p.status = status
 	}
+	message = p.secrets().Replace(message)
 	origin := at.Origin(-1)
 	if origin.Tree.Locate != nil {
 		position := origin.Tree.Locate(origin)

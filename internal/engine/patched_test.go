@@ -101,3 +101,18 @@ func errorIDs(t *testing.T, input string) []string {
 	slices.Sort(ids)
 	return slices.Compact(ids)
 }
+
+func TestASecretVariableIsShownNowhere(t *testing.T) {
+	const apiVersion, format = "controlplane.cluster.x-k8s.io/v1beta2", "{op: add, path: /spec/template/spec/kubeadmConfigSpec/format, valueFrom: %s}"
+	for _, c := range []struct{ value, source string }{
+		{"{apiToken: zebra}", "{variable: v.apiToken}"},
+		{"{password: {plain: " + strings.Repeat("zebra", 30) + "}}", "{variable: v.password.plain}"},
+		{"{env: [{name: DB_PASSWORD, value: zebra}]}", `{variable: "v.env[0].value"}`},
+		{"{apiToken: zebra}", `{template: '{{ fail (printf "invalid: %s" .v.apiToken) }}'}`},
+	} {
+		input := classOf(apiVersion, "{preKubeadmCommands: [a]}", c.value, fmt.Sprintf(format, c.source))
+		checked := mendtest.Run(input, "check", "--format", "json", "-")
+		assert.Equal(t, 1, checked.Status, c.source)
+		assert.NotContains(t, checked.Stdout+mendtest.Run(input, "render", "-").Stderr, "zebra", c.source)
+	}
+}

@@ -82,6 +82,9 @@ func Value(name, value string) bool {
 	return isSecret(name, value) || Text(value) != value
 }
 
+// Named reports whether a value is a secret because of its name alone.
+func Named(name, value string) bool { return isSecret(name, value) }
+
 // InKeys reports whether a field path leads into a list of keys, such as an EncryptionConfiguration's. A malformed item
 // there is likely to be the key itself, with no name to tell it by, so its line must not be shown.
 func InKeys(path string) bool { return strings.Contains(path, ".keys") }

@@ -124,6 +124,7 @@ func TestExcerpt(t *testing.T) {
 		"- get https://a.example/hunter2 /Hunter2+a ‸/run/a":                  "- get https://a.example/*** *** ‸/run/a",
 		"- {name: discovery-user, value: ‸me:hunter}":                         "- {name: discovery-user, value: ‸***}",
 		"my-secret: ‸/hunter":                                                 "my-secret: ‸***",
+		"command: [a, ‸--client-secret, hunter, --v]":                         "command: [a, ‸--client-secret, ***, --v]",
 		"- tool -phunter2 ‸/run/a":                                            "- tool -p*** ‸/run/a",
 		"- sed -i 's|TOKEN|hunter|' ‸/run/a":                                  "- sed -i '***' ‸/run/a",
 		"‸v: 2 # the password is hunter":                                      "‸v: 2 # *** *** *** ***",

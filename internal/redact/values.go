@@ -76,6 +76,8 @@ func (s *scanner) findOptionValue(name string, end int, p position) {
 	next := end
 	if s.source && p.quote != 0 && at(text, end) == p.quote {
 		next, p.quote = skip(text, end+1, ","), 0
+	} else if s.source && p.quote == 0 {
+		next = skip(text, end, ",")
 	}
 	if !isBlank(at(text, next)) && next == end {
 		return
