@@ -5,6 +5,7 @@ package repeats
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -139,8 +140,15 @@ func kubeadmOrder(a, b *args.Arg) int {
 	return cmp.Or(args.ByName(a, b), strings.Compare(a.Value, b.Value))
 }
 
+// rarePlaceholder matches what less common tools substitute: ERB, Concourse, Azure Pipelines, Terraform and sed scripts.
+// It is too loose to keep a rule from reporting, but enough to keep values from being joined.
+var rarePlaceholder = regexp.MustCompile(`<%|\(\(|[#%]\{|<[\w-]+>|@\w+@|%[A-Za-z_]+%`)
+
+// literal reports whether no value is substituted later, by a placeholder in it or by a kpt setter in its comment.
 func (r repeat) literal() bool {
-	return !slices.ContainsFunc(r.group, func(arg *args.Arg) bool { return !arg.Literal() })
+	return !slices.ContainsFunc(r.group, func(arg *args.Arg) bool {
+		return !arg.Literal() || rarePlaceholder.MatchString(arg.Value) || strings.Contains(arg.ValueHolder().Raw().LineComment, "kpt-set:")
+	})
 }
 
 func (r repeat) show(arg *args.Arg) string { return args.Show(arg.Flag, arg.Value) }
