@@ -35,6 +35,7 @@ func TestAFileThatDoesNotParse(t *testing.T) {
 		{"conflict", clusterHead + "<<<<<<< HEAD\n  - name: ${A}\n=======\n  - name: b\n>>>>>>> topic\n", "a.yaml:5 error invalid-yaml"},
 		{"another document", quoted + "---\n" + unrelated + "spec: [\n", "a.yaml:11 error invalid-yaml"},
 		{"JSON", "{\n\"apiVersion\": \"kubeadm.k8s.io/v1beta4\"\n\"kind\": \"InitConfiguration\"\n}\n", "a.yaml:3 error invalid-yaml"},
+		{"flow style", "{apiVersion: kubeadm.k8s.io/v1beta4, kind: ClusterConfiguration, apiServer: [}\n", "a.yaml:1 error invalid-yaml"},
 		{"joined without a separator", quoted + "\ufeff" + quoted, "a.yaml:7 error invalid-yaml"},
 		{"cloud-init's template in a string", clusterHead + "  - name: '{{ ds.name }}'\n   value: ${A}\n", "a.yaml:6 error invalid-yaml"},
 		{"cloud-init's template within a value", "a: b://{{ v1.id }}\n" + misindented, "a.yaml:7 error invalid-yaml"},

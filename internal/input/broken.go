@@ -25,7 +25,7 @@ func pattern(expression string) func() *regexp.Regexp {
 
 var (
 	// A manifest has an apiVersion at its top. A playbook or a workflow that contains one does not.
-	topLevelAPIVersion = pattern(`(?m)^\x{FEFF}?apiVersion:|\A\x{FEFF}?\s*\{[^{]*"apiVersion"`)
+	topLevelAPIVersion = pattern(`(?m)^\x{FEFF}?apiVersion:|\A\x{FEFF}?\s*\{[^{]*\bapiVersion"?\s*:`)
 	conflictMarker     = pattern(`(?m)^(?:<{7}|>{7}) `)
 	blockScalarHeader  = pattern(`(?:^|[:-] +)[|>][-+0-9]*\s*(?:#.*)?$`)
 	quotedOrComment    = pattern(`"(?:[^"\\]|\\.)*"|'[^']*'|(?:^|\s)#.*`)
