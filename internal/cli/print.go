@@ -13,6 +13,7 @@ import (
 
 	"github.com/kubeadmend/kubeadmend/fn"
 	"github.com/kubeadmend/kubeadmend/internal/engine"
+	"github.com/kubeadmend/kubeadmend/internal/migrate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 	"github.com/kubeadmend/kubeadmend/internal/settings"
 	"github.com/kubeadmend/kubeadmend/rules"
@@ -44,7 +45,7 @@ func explainCommand() *cobra.Command {
 				return fmt.Errorf("explain takes one rule; the choices are %s", strings.Join(rules.Names(), ", "))
 			}
 			id := strings.Trim(args[0], "[]") // as findings print it
-			found, err := settings.Lookup(id)
+			found, err := settings.Lookup(id, migrate.Rule)
 			if err != nil {
 				return err
 			}

@@ -7,11 +7,12 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/kubeadmend/kubeadmend/internal/mendtest"
+	"github.com/kubeadmend/kubeadmend/internal/migrate"
 	"github.com/kubeadmend/kubeadmend/internal/settings"
 )
 
 func TestExplainStartsWithTheCodeThatAFindingPrints(t *testing.T) {
-	for _, rule := range settings.Declarations() {
+	for _, rule := range append(settings.Declarations(), migrate.Rule) {
 		for _, code := range rule.Codes {
 			id := rule.Name + "/" + code
 			assert.True(t, strings.HasPrefix(mendtest.Run("", "explain", id).Stdout, id+"\n\n- `"+code+"`"), id)

@@ -8,6 +8,7 @@ package migrate
 
 import (
 	"bytes"
+	_ "embed"
 	"fmt"
 	"maps"
 	"strings"
@@ -24,6 +25,12 @@ const (
 	V1beta4 = "v1beta4" // of kubeadm
 	V1beta2 = "v1beta2" // of Cluster API
 )
+
+//go:embed migrate.md
+var page string
+
+// Rule declares the findings of a migration, for kubeadmend explain.
+var Rule = &rule.Rule{Name: "migrate", Page: page, Codes: []string{"converted", "not-converted"}}
 
 // File is one input.
 type File struct {
@@ -153,7 +160,7 @@ func (a *attempt) results() []engine.Result {
 	for _, c := range a.changes {
 		report := func(code string, severity rule.Severity, r Obstacle) *engine.Result {
 			results = append(results, engine.Result{
-				Rule: "migrate", Code: code, Severity: severity, Problem: r.Message,
+				Rule: Rule.Name, Code: code, Severity: severity, Problem: r.Message,
 				Resource: engine.Identify(c.object), Path: r.At.Path(), Position: c.in.position(r.At),
 			})
 			return &results[len(results)-1]

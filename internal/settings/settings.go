@@ -38,10 +38,10 @@ func allRules(selection *rules.Selection) []*rule.Rule {
 // Declarations returns every rule with its default options, and last the findings about the input.
 func Declarations() []*rule.Rule { return append(allRules(nil), engine.InputRule) }
 
-// Lookup returns the rule that RULE or RULE/CODE names.
-func Lookup(id string) (*rule.Rule, error) {
+// Lookup returns the rule that RULE or RULE/CODE names, among the Declarations and any others.
+func Lookup(id string, others ...*rule.Rule) (*rule.Rule, error) {
 	name, code, hasCode := strings.Cut(id, "/")
-	all := Declarations()
+	all := append(Declarations(), others...)
 	i := slices.IndexFunc(all, func(r *rule.Rule) bool { return r.Name == name })
 	switch {
 	case i < 0:
