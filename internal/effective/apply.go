@@ -118,7 +118,7 @@ func (w patcher) enter(target *Value, key string, node *tree.Node) *Value {
 
 func (w patcher) put(target *Value, key string, node *tree.Node, form form) *Value {
 	value, old := &Value{Node: node, From: w.patch, form: form}, target.Get(key)
-	if old == nil {
+	if value.hides = old; old == nil {
 		target.keys = append(target.keys, key)
 	} else if form == leaf && w.alternativeTo(old.From) && !old.Covers(value) {
 		value.form = opaque

@@ -14,6 +14,7 @@ type Value struct {
 	Node *tree.Node        // where the value was last written, and so where to report or edit it
 	From *locate.KindPatch // the kind patch that wrote it, if any
 
+	hides *Value // what an earlier patch had put here
 	form  form
 	doubt Doubt // why a field that is missing under this value may still be set
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rollout"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
@@ -113,5 +114,18 @@ func (r *resourceRun) harm() string {
 	if r.guarded.rendered {
 		return cmp.Or(harm, r.harmToClasses())
 	}
-	return harm
+	return cmp.Or(harm, r.harmToKindPatches())
+}
+
+func (r *resourceRun) harmToKindPatches() string {
+	after := r.views[0].KindClusters
+	if after == nil {
+		return ""
+	}
+	for i, before := range locate.Locate(r.before, r.source, r.index).KindClusters {
+		if effect := effective.KindSideEffect(before, after[i]); effect != "" {
+			return "with it, " + effect + ": change both patches by hand"
+		}
+	}
+	return ""
 }

@@ -120,7 +120,7 @@ func (r *resourceRun) decideAll(checker *rule.Rule) {
 	}
 	if r.restore == nil {
 		r.restore, r.guarded.rendered = r.tree.Snapshot(), r.usedByClass()
-		if r.guarded.rendered || r.fixesAddUp() || hostIDs(r.tree.Root()) != nil {
+		if r.guarded.rendered || r.fixesAddUp() || r.views[0].KindClusters != nil || hostIDs(r.tree.Root()) != nil {
 			r.before = r.tree.Root().Clone()
 		}
 	}

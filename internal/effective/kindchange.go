@@ -1,0 +1,103 @@
+package effective
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+)
+
+// KindSideEffect returns how an edit to a kind config changes what its other patches do, as a clause, or "".
+func KindSideEffect(before, after *locate.KindCluster) string {
+	old, edited := NewKindFiles(before), NewKindFiles(after)
+	compared := map[[2]*Value]bool{} // nodes share what the cluster's patches give
+	for i, node := range before.Nodes[:min(len(before.Nodes), len(after.Nodes))] {
+		a, b := old.node(node), edited.node(after.Nodes[i])
+		for _, pair := range [][2]*Value{{a.Cluster, b.Cluster}, {a.Startup(), b.Startup()}, {a.Kubelet, b.Kubelet}, {a.KubeProxy, b.KubeProxy}} {
+			if key := uncovered(pair[0], pair[1], compared); key != "" {
+				return "an earlier patch's value of " + args.Quote(key) + " would take effect"
+			}
+		}
+		if i > 0 && len(node.Patches) == 0 && len(before.Nodes[i-1].Patches) == 0 {
+			continue
+		}
+		if path := disturbed(slices.Concat(before.Patches, node.Patches), slices.Concat(after.Patches, after.Nodes[i].Patches)); path != "" {
+			return "the JSON patch of " + args.Quote(path) + " would fail or change something else"
+		}
+	}
+	return ""
+}
+
+// uncovered returns the key of a value that a later patch replaced before the edit, and that the node gets after it.
+func uncovered(before, after *Value, compared map[[2]*Value]bool) string {
+	if !before.Set() || !after.IsMap() || compared[[2]*Value{before, after}] {
+		return ""
+	}
+	compared[[2]*Value{before, after}] = true
+	for _, key := range after.Keys() {
+		old, value := before.Get(key), after.Get(key)
+		if inner := uncovered(old, value, compared); inner != "" {
+			return inner
+		}
+		if old.Leaf() == nil || value.Leaf() == nil || value.From == nil || old.fingerprint() == value.fingerprint() {
+			continue
+		}
+		for hidden := old.hides; hidden != nil; hidden = hidden.hides {
+			if hidden.From != nil && samePlace(hidden.From.Node, value.From.Node) && !samePlace(hidden.From.Node, old.From.Node) {
+				return key
+			}
+		}
+	}
+	return ""
+}
+
+// samePlace reports whether two nodes, of a document and of its copy, are written in the same string or entry.
+func samePlace(a, b *tree.Node) bool {
+	x, y := a.Origin(-1).Node, b.Origin(-1).Node
+	return x.Line == y.Line && x.Column == y.Column
+}
+
+// generatedMaps are in kind's own documents, whatever the patches say (pkg/cluster/internal/kubeadm/config.go).
+var generatedMaps = []string{
+	"apiServer", "apiServer/extraArgs", "controllerManager", "controllerManager/extraArgs", "scheduler", "networking",
+	"nodeRegistration", "nodeRegistration/kubeletExtraArgs", "evictionHard", "iptables", "conntrack",
+}
+
+// disturbed returns the path of a JSON patch operation that depends on something which the edit took from the merge
+// patches. kind applies those first.
+func disturbed(before, after []*locate.KindPatch) string {
+	old, edited := mergedByKind(before), mergedByKind(after)
+	for _, patch := range after {
+		for _, operation := range patch.Operations {
+			keys, op := operation.Keys, operation.Node.Get("op").Text()
+			changed := func(keys []string) bool {
+				a, b := old(patch.Kind).Get(keys...), edited(patch.Kind).Get(keys...)
+				return a.Set() && (!a.Covers(b) || !b.Covers(a))
+			}
+			lost := func(keys []string) bool {
+				return old(patch.Kind).Get(keys...).Set() && !edited(patch.Kind).Get(keys...).Set() && !slices.Contains(generatedMaps, strings.Join(keys, "/"))
+			}
+			index := slices.IndexFunc(keys, func(key string) bool { return key != "-" && tree.IsIndex(key) })
+			switch {
+			case len(keys) == 0:
+			case index >= 0 && changed(keys[:index]), lost(keys[:len(keys)-1]),
+				op == "test" && changed(keys), (op == "remove" || op == "replace") && lost(keys), (op == "move" || op == "copy") && changed(Source(operation)):
+				return operation.Node.Get("path").Text()
+			}
+		}
+	}
+	return ""
+}
+
+// mergedByKind returns a function that gives the combined merge patches for one kind of document.
+func mergedByKind(patches []*locate.KindPatch) func(kind string) *Value {
+	merged := map[string]*Value{}
+	return func(kind string) *Value {
+		if merged[kind] == nil {
+			merged[kind] = Merge(slices.DeleteFunc(slices.Clone(patches), func(p *locate.KindPatch) bool { return p.JSON || p.Kind != kind })...)
+		}
+		return merged[kind]
+	}
+}
