@@ -30,9 +30,9 @@ type Config struct {
 	UnsafeFixes bool `json:"unsafeFixes,omitempty" jsonschema:"default=false"`
 	// The Kubernetes version to judge by. It overrides what the manifests say.
 	KubernetesVersion string `json:"kubernetesVersion,omitempty" jsonschema:"pattern=^v?1\\.[1-9][0-9]?[0-9]?(\\.[0-9]+)?([-+].*)?$,example=v1.35,example=v1.35.2"`
-	// Exactly these rules run, in a fixed order. When omitted, the first ten run, and check runs all.
+	// Exactly these rules run, in a fixed order. When omitted, the default rules run, and check runs all.
 	Rules *rules.Selection `json:"rules,omitempty"`
-	// Rules, or single codes, to run in addition, with their fixes. For one of the first ten, this also turns on its fixes and
+	// Rules, or single codes, to run in addition, with their fixes. For a default rule, this also turns on its fixes and
 	// errors in files' content, ClusterClasses and overlays. The name all includes the rules of later releases.
 	Enable *[]string `json:"enable,omitempty" jsonschema:"example=all,example=config-fields"`
 	// Rules, or single codes, that are not to run.

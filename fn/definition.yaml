@@ -58,9 +58,9 @@ spec:
                 type: array
               enable:
                 description: Rules, or single codes, to run in addition, with their
-                  fixes. For one of the first ten, this also turns on its fixes and
-                  errors in files' content, ClusterClasses and overlays. The name
-                  all includes the rules of later releases.
+                  fixes. For a default rule, this also turns on its fixes and errors
+                  in files' content, ClusterClasses and overlays. The name all includes
+                  the rules of later releases.
                 items:
                   examples:
                   - all
@@ -103,7 +103,7 @@ spec:
               rules:
                 additionalProperties: false
                 description: Exactly these rules run, in a fixed order. When omitted,
-                  the first ten run, and check runs all.
+                  the default rules run, and check runs all.
                 nullable: true
                 properties:
                   args-dedupe:

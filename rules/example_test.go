@@ -52,7 +52,7 @@ apiServer:
   extraArgs:
   - {name: enable-admission-plugins, value: AlwaysPullImages}
 `))
-	var defaults *rules.Selection // nil selects the first ten
+	var defaults *rules.Selection // nil selects the default rules
 	for _, filter := range defaults.Filters() {
 		var err error
 		if items, err = filter.Filter(items); err != nil {

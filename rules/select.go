@@ -33,7 +33,7 @@ func bind[Options comparable](field **Options, build func(Options) kio.Filter) s
 	}}
 }
 
-// Default returns the first ten rules, which run when none is named. The set is closed, so that an upgrade of
+// Default returns the ten rules that run when none is named. The set is closed, so that an upgrade of
 // kubeadmend never replaces anyone's machines.
 func Default() *Selection {
 	selection := &Selection{}

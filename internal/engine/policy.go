@@ -15,7 +15,7 @@ const All = "all"
 // A new release must not change anyone's machines or break a working build. So a finding that the first release could
 // not have made is NotEnabled until the user asks for it: its fix is held back, and only the check command fails on it.
 type Policy struct {
-	// Selected names the rules that the config lists under "rules", or else the first ten.
+	// Selected names the rules that the config lists under "rules", or else the default rules.
 	Selected []string
 	// Enable and Disable contain rule names and RULE/CODE. Enable may contain All.
 	Enable, Disable []string

@@ -184,7 +184,7 @@ func (r *resourceRun) decide(result *Result, found candidate) {
 	forbidden := r.tellEffect(result, found)
 	switch result.Outcome = Held; {
 	case result.NotEnabled:
-		result.HeldBecause = fmt.Sprintf("it is new since the first release: turn it on with --enable %s", result.Rule)
+		result.HeldBecause = fmt.Sprintf("it is opt-in: turn it on with --enable %s", result.Rule)
 		if result.Unsafe && !r.UnsafeFixes {
 			result.HeldBecause += " and --unsafe-fixes"
 		}

@@ -105,7 +105,7 @@ func (t task) edit(text *yamledit.Text, keep bool, mend func(engine.Document) (e
 }
 
 func (t task) tooManyFindings() *Error {
-	message := fmt.Sprintf("the input passes the limit of %d findings; run kubeadmend on a part of it at a time", MaxFindings)
+	message := fmt.Sprintf("the input exceeds the limit of %d findings; run kubeadmend on a part of it at a time", MaxFindings)
 	return &Error{File: t.file.Name, Line: t.piece.line, Message: message, limit: true}
 }
 

@@ -145,7 +145,7 @@ func (f *File) split() *Error {
 }
 
 func (f *File) tooMany() *Error {
-	return &Error{File: f.Name, Message: fmt.Sprintf("the input passes the limit of %d documents or items", MaxDocuments), limit: true}
+	return &Error{File: f.Name, Message: fmt.Sprintf("the input exceeds the limit of %d documents or items", MaxDocuments), limit: true}
 }
 
 func (f *File) appendPiece(p piece) {

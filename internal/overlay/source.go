@@ -88,7 +88,7 @@ func (s *source) documents() []*yaml.Node {
 	return roots
 }
 
-// checkYAML returns an error if the text is not YAML, or passes a limit. kustomize expands aliases without any limit.
+// checkYAML returns an error if the text is not YAML, or exceeds a limit. kustomize expands aliases without any limit.
 func (s *source) checkYAML() *Error {
 	s.documents()
 	var problem *yamledit.Error

@@ -92,7 +92,7 @@ func checkLimit(parts []input.Part) error {
 			repaired++
 		}
 		if repaired > MaxRepaired {
-			message := fmt.Sprintf("the input passes the limit of %d documents to patch. %s.", MaxRepaired, fixAtSource)
+			message := fmt.Sprintf("the input exceeds the limit of %d documents to patch. %s.", MaxRepaired, fixAtSource)
 			return &input.Error{File: part.File.Name, Line: part.Line, Message: message}
 		}
 	}

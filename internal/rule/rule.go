@@ -21,7 +21,7 @@ type Rule struct {
 	Summary string   // one line
 	Page    string   // Markdown
 	Codes   []string // of all its findings
-	// FirstRelease is set on the first ten rules, which run by default. A later rule edits only when it is enabled.
+	// FirstRelease is set on the ten default rules. Any other rule edits only when it is enabled.
 	FirstRelease bool
 
 	// CheckText judges how one resource is written: a repeated key, or the shape of a list.

@@ -49,11 +49,11 @@ func (r *Reader) Read(script string, errExit bool) ([]*Command, error) {
 
 func (r *Reader) parse(script string) (*syntax.File, error) {
 	if r.bytes += len(script); r.bytes > MaxBytes {
-		return nil, LimitError(fmt.Sprintf("the shell commands here pass the limit of %d MiB", MaxBytes>>20))
+		return nil, LimitError(fmt.Sprintf("the shell commands here exceed the limit of %d MiB", MaxBytes>>20))
 	}
 	masked := mask(script)
 	if r.tokens += countTokens(masked); r.tokens > MaxTokens {
-		return nil, LimitError(fmt.Sprintf("the shell commands here pass the limit of %d words and operators", MaxTokens))
+		return nil, LimitError(fmt.Sprintf("the shell commands here exceed the limit of %d words and operators", MaxTokens))
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(masked), "")
 	var problem syntax.ParseError

@@ -42,9 +42,9 @@ func (e limitError) Error() string { return string(e) }
 const (
 	errTooLong  limitError = "it is longer than the limit of 64 KiB"
 	errTooLarge limitError = "it makes a value larger than the limit of 1 MiB, or deeper than 100 levels"
-	errTooBusy  limitError = "it passes the limit of 200,000 steps"
-	errAllBusy  limitError = "the patches of this input together pass the limit of 10,000 steps for each object"
-	errTooSlow  limitError = "it passes the limit of 5 seconds"
+	errTooBusy  limitError = "it exceeds the limit of 200,000 steps"
+	errAllBusy  limitError = "the patches of this input together exceed the limit of 10,000 steps for each object"
+	errTooSlow  limitError = "it exceeds the limit of 5 seconds"
 )
 
 // errUnknown says that the output of a template depends on an unknown value.

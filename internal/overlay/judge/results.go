@@ -24,7 +24,7 @@ func (j *judge) confirm(result *engine.Result, taken func(*finding) bool) *findi
 	return nil
 }
 
-// isRefuted reports whether a result on the files is about something that no build has. The first ten rules still
+// isRefuted reports whether a result on the files is about something that no build has. The default rules still
 // report how the text is written, as they always did. The later ones would take a base that its overlays complete for
 // a faulty one.
 func (j *judge) isRefuted(result *engine.Result) bool {

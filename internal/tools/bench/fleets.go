@@ -7,9 +7,9 @@ import (
 	"strings"
 )
 
-// allRules measures what the later rules add to the first ten.
+// allRules measures what the opt-in rules add to the default ones.
 func (b *bench) allRules() error {
-	fmt.Print("\n| ResourceList of | the first ten rules | `--enable all` | time |\n|---|---|---|---|\n")
+	fmt.Print("\n| ResourceList of | the default rules | `--enable all` | time |\n|---|---|---|---|\n")
 	row := func(title string, n, every int) error {
 		path := filepath.Join(b.folder, fmt.Sprintf("list-%d-%d.yaml", n, every))
 		if err := writeFile(path, asList(resources(n, every))); err != nil {

@@ -138,7 +138,7 @@ func (n *Node) parse(source string) (text *yamledit.Text, err error) {
 	case depth >= MaxEmbeddedDepth:
 		err = &yamledit.Error{Limit: true, Message: fmt.Sprintf("YAML is nested in strings past the limit of %d levels", MaxEmbeddedDepth)}
 	case n.tree.embeddedBytes > MaxEmbeddedBytes:
-		err = &yamledit.Error{Limit: true, Message: fmt.Sprintf("the YAML in this resource's strings passes the limit of %d MiB", MaxEmbeddedBytes>>20)}
+		err = &yamledit.Error{Limit: true, Message: fmt.Sprintf("the YAML in this resource's strings exceeds the limit of %d MiB", MaxEmbeddedBytes>>20)}
 	default:
 		text, err = yamledit.Parse([]byte(source))
 	}

@@ -17,7 +17,7 @@ import (
 type Error struct {
 	Line    int // counts from 1
 	Message string
-	Limit   bool // the text may be valid, but it passes a limit
+	Limit   bool // the text may be valid, but it exceeds a limit
 }
 
 func (e *Error) Error() string {
