@@ -64,6 +64,9 @@ func (v *view) qualify(found *candidate, node *effective.Node) {
 
 // reportOnRendering says which renderings could not be judged in full.
 func (r *resourceRun) reportOnRendering() {
+	if r.classes.Lacks(r.tree.Root(), r.source.File) {
+		r.report.Skip("What a ClusterClass gives its Clusters, because the class or a template is missing or ambiguous. Run kubeadmend render to see which.", 1)
+	}
 	for _, v := range r.views[1:] {
 		rendered := v.rendered
 		switch class := "ClusterClass " + args.Quote(rendered.Class); {

@@ -146,3 +146,15 @@ spec: {template: {spec: {kubeadmConfigSpec: `
 func TestAFaultIsReportedOnceForClustersOfKnownAndUnknownVersion(t *testing.T) {
 	assert.Equal(t, "error", only(t, topology("", "v1.34.3", "'${V}'")+workers("{"+removedFlag+"}")).Severity)
 }
+
+func TestTheSummarySaysWhatIsNotInTheInput(t *testing.T) {
+	class, cluster, _ := strings.Cut(topology("", "v1.34.3"), "---\n")
+	class, template := class+"---\n", workers(`{v: "2"}`)
+	fromSecret := controlPlane("files: [{path: /etc/patches/etcd.yaml, contentFrom: {secret: {name: a, key: b}}}]")
+	for input, reason := range map[string]string{
+		cluster + template: "class or a template is missing", class + cluster: "class or a template is missing", fromSecret: "comes from a Secret",
+	} {
+		assert.Regexp(t, `Not checked \(1\): .*`+reason, mendtest.Run(input, "check", "-").Stdout)
+	}
+	assert.NotContains(t, mendtest.Run(class+cluster+template, "check", "-").Stdout, "Not checked")
+}

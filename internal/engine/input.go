@@ -2,7 +2,9 @@ package engine
 
 import (
 	_ "embed"
+	"slices"
 
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
@@ -23,6 +25,11 @@ var InputRule = &rule.Rule{
 	CheckText: func(pass *rule.Pass) {
 		for _, problem := range pass.Problems {
 			pass.Report(rule.Finding{Code: problem.Code, Severity: rule.ErrorIf(problem.Certain), At: problem.At, Message: problem.Message})
+		}
+		for _, config := range pass.Configs {
+			if slices.ContainsFunc(config.KubeadmPatches, func(patch *locate.KubeadmPatch) bool { _, known := patch.File.Text(); return !known }) {
+				pass.Skip("A kubeadm patch file that is compressed or comes from a Secret. Write it under content to have it checked.")
+			}
 		}
 	},
 }

@@ -112,6 +112,24 @@ func (c *Catalog) Uses(template *tree.Node, file string) bool {
 	return len(c.linked().classesOf[identify(template, file)]) > 0
 }
 
+// Lacks reports whether a Cluster's class, or one of a class's kubeadm templates, cannot be found.
+func (c *Catalog) Lacks(object *tree.Node, file string) bool {
+	missing := func(want identity) bool {
+		found, _ := c.linked().find(want)
+		return found == nil && want.name != ""
+	}
+	switch object.Get("kind").Text() {
+	case clusterKind:
+		return missing(classOf(object, file))
+	case classKind:
+		return slices.ContainsFunc(slotsOf(object), func(s slot) bool {
+			template := s.target(identify(object, file))
+			return strings.HasPrefix(template.kind, "Kubeadm") && missing(template)
+		})
+	}
+	return false
+}
+
 // links is what the resources of a catalog say about each other. It does not change once it is built.
 type links struct {
 	within     map[identity][]*resource // by kind, name, and the file or any folder above it
