@@ -75,6 +75,13 @@ func TestKindConfigThroughTheCommand(t *testing.T) {
 	expect(t, "expected-kind.yaml", repaired.String())
 }
 
+func TestTheClusterGetsItsVariableAsAFlag(t *testing.T) {
+	var output bytes.Buffer
+	require.Zero(t, cli.Run([]string{"render", "clusterclass"}, nil, &output, &output), output.String())
+	assert.Regexp(t, `name: tls-min-version\s+value: "?VersionTLS13`, output.String())
+	assert.Zero(t, cli.Run([]string{"check", "--fail-on", "warning", "clusterclass"}, nil, &output, &output), output.String())
+}
+
 func TestKustomizeLayouts(t *testing.T) {
 	for folder, expected := range map[string]string{
 		"exec": "expected.yaml", "with-component": "expected.yaml", "overlay": "overlay/expected.yaml", "in-base": "in-base/expected.yaml",
