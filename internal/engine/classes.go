@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
+	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -62,6 +64,9 @@ func (v *view) qualify(found *candidate, node *effective.Node) {
 
 // reportOnRendering says which renderings could not be judged in full.
 func (r *resourceRun) reportOnRendering() {
+	if r.classes.Lacks(r.tree.Root(), r.source.File) {
+		r.report.Skip("What a ClusterClass gives its Clusters, because the class or a template is missing or ambiguous. Run kubeadmend render to see which.", 1)
+	}
 	for _, v := range r.views[1:] {
 		rendered := v.rendered
 		switch class := "ClusterClass " + args.Quote(rendered.Class); {
@@ -78,6 +83,16 @@ func (r *resourceRun) reportOnRendering() {
 		}
 		if rendered.Err == nil {
 			r.report.renderedFor = append(r.report.renderedFor, renderedKey(rendered.Class, Identify(r.tree.Root()).Kind))
+		}
+	}
+}
+
+// maskVariables hides the Clusters' secrets in the findings that may quote a variable.
+func (r *Report) maskVariables(classes *clusterclass.Catalog) {
+	secrets := sync.OnceValue(classes.Secrets)
+	for i := range r.Results {
+		if result := &r.Results[i]; result.Reaches != nil || strings.HasPrefix(result.Resource.Kind, "Cluster") {
+			result.Problem, result.Does = secrets().Replace(result.Problem), secrets().Replace(result.Does)
 		}
 	}
 }
