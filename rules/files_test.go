@@ -37,7 +37,11 @@ func TestAKubeletPatchIsNotJudgedAsComplete(t *testing.T) {
 }
 
 func TestAKindTwiceIsAnErrorOnlyInOneKubeadmConfig(t *testing.T) {
-	const cluster, init, join = kubeadm + "ClusterConfiguration\n---\n", kubeadm + "InitConfiguration\n---\n", kubeadm + "JoinConfiguration\n---\n"
+	const (
+		cluster = kubeadm + "ClusterConfiguration\n---\n"
+		init    = kubeadm + "InitConfiguration\n---\n"
+		join    = kubeadm + "JoinConfiguration\ndiscovery: {file: {kubeConfigPath: /discovery.conf}}\n---\n"
+	)
 	for content, want := range map[string][]string{
 		init + cluster + cluster:           {"error repeated-kind"},
 		init + kubelet + "---\n" + kubelet: {"error repeated-kind"},

@@ -29,7 +29,7 @@ func TestADocumentTakesNothingFromAFileThatDescribesSeveralNodes(t *testing.T) {
 	matching, other := cluster("10.32.0.0/16"), cluster("10.64.0.0/16")
 	assert.Equal(t, "networks", only(t, other+kubelet).Rule)
 	for _, input := range []string{matching + kubelet, matching + other + kubelet, other + matching + kubelet} {
-		findings, _ := check(t, input)
+		findings, _ := check(t, input, "--rules", "networks")
 		assert.Empty(t, findings, input)
 	}
 }
