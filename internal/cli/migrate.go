@@ -105,7 +105,7 @@ func (r *run) loadOverlayFiles(named []string) (*overlay.Repo, []*overlay.Overla
 	for _, file := range r.set.Files {
 		loaded[file.Path] = true
 	}
-	overlays := slices.DeleteFunc(repo.Overlays(), func(o *overlay.Overlay) bool {
+	overlays := slices.DeleteFunc(append(repo.Overlays(), repo.GitOpsOverlays(r.set.HasNoGitOps)...), func(o *overlay.Overlay) bool {
 		return !o.Uses(paths...) || !o.Contains(func(text []byte) bool {
 			return bytes.Contains(text, []byte("cluster.x-k8s.io")) || bytes.Contains(text, []byte("kubeadm.k8s.io"))
 		})

@@ -106,6 +106,16 @@ spec:
 	variable := func(value string) string {
 		return strings.Replace(overlayWith(`{op: add, path: /spec/topology/variables, value: [{name: pods, value: "`+value+`"}]}`), "KubeadmControlPlane", "Cluster", 1)
 	}
+	// Each takes the patches of an overlay. Those of flux start on line 10.
+	patchesOf := func(overlay string) string { return strings.TrimPrefix(overlay, "resources: [../base]\n") }
+	flux := func(path, overlay string) string {
+		return "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: f}\nspec:\n  prune: true\n  path: " + path + "\n" +
+			mendtest.Indent(patchesOf(overlay), "  ")
+	}
+	argo := func(overlay string) string {
+		return "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: a}\nspec:\n  sources:\n  - path: base\n    kustomize:\n" +
+			mendtest.Indent(patchesOf(overlay), "      ")
+	}
 	type files = map[string]string
 	for name, c := range map[string]struct {
 		files       files
@@ -191,6 +201,22 @@ spec:
 			want: []string{w + ":4 error component-flags held"}, says: `a patch of ClusterClass "k" can no longer apply`, check: 1, fix: 1},
 		"an excluded class does too": {files: files{cp: clean, w: workers, k: class, "templates/md.yaml": machines("v1.34.3")}, args: []string{"--exclude", "classes"},
 			want: []string{w + ":4 error component-flags held"}, check: 1, fix: 1},
+		"a Flux patch by index": {files: files{cp: repeated, "flux/f.yaml": flux("./base", byIndex)}, git: true, inBase: true,
+			want: []string{"cp.yaml:12 error args-dedupe held Flux Kustomization f,base"}, says: "because Flux Kustomization f would then get other values", check: 1, fix: 1},
+		"an Argo CD patch by index": {files: files{cp: repeated, "a.yaml": argo(byIndex)},
+			want: []string{cp + ":12 error args-dedupe held Argo CD Application a,base"}, check: 1, fix: 1},
+		"a Flux patch that does not interfere": {files: files{cp: repeated, "f.yaml": flux("base", version("v1.33.1"))},
+			want: []string{cp + ":12 error args-dedupe safe Flux Kustomization f,base"}, check: 1, changed: []string{cp}},
+		"a Flux patch of another repository": {files: files{cp: repeated, "f.yaml": flux("./elsewhere", byIndex)},
+			want: []string{cp + ":12 error args-dedupe safe"}, check: 1, changed: []string{cp}},
+		"a Flux patch causes a fault": {files: files{cp: clean, "f.yaml": flux("./base", addsRefused)},
+			want: []string{"f.yaml:10 error component-flags none Flux Kustomization f"}, check: 1},
+		"Flux patches a folder without a kustomization": {files: files{cp: clean, "plain/a/cp.yaml": repeated, "plain/f.yaml": flux("./plain", byIndex)},
+			want: []string{"plain/a/cp.yaml:12 error args-dedupe held"}, says: "Flux Kustomization f would then get other values", check: 1, fix: 1},
+		"and does not interfere there": {files: files{cp: clean, "plain/a/cp.yaml": repeated, "plain/f.yaml": flux("./plain", version("v1.33.1"))},
+			want: []string{"plain/a/cp.yaml:12 error args-dedupe safe"}, check: 1, changed: []string{"plain/a/cp.yaml"}},
+		"Flux adds a component": {files: files{cp: repeated, "f.yaml": flux("./base", "components: [../prod]\n"), prod: "kind: Component\n" + patchesOf(byIndex)},
+			want: []string{cp + ":12 error args-dedupe held Flux Kustomization f,base"}, check: 1, fix: 1},
 		"that warning is disabled": {files: files{cp: clean, prod: merging, "prod/patch.yaml": overlayBase("v1.34.3", "audit-log-maxage=7")},
 			args: []string{"--disable", "patch-effects/merge-drops-arguments"}},
 	} {

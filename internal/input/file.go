@@ -34,6 +34,7 @@ type File struct {
 	// GuardOnly is set for context that only tells which Cluster API objects a fix would affect.
 	GuardOnly bool
 
+	noGitOps bool // see Set.HasNoGitOps
 	pieces   []piece
 	list     *list // set for a ResourceList
 	skipped  bool  // it does not parse

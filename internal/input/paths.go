@@ -51,7 +51,7 @@ func (o Options) Load(paths []string) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &loader{Set: &Set{progress: o.Progress, exclusions: exclusions}, seen: map[string]*File{}}
+	l := &loader{Set: &Set{progress: o.Progress, exclusions: exclusions, seen: map[string]*File{}}}
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
@@ -94,13 +94,12 @@ func (o Options) loadStdin(paths []string) (*Set, error) {
 // loader finds files and reads them into a Set.
 type loader struct {
 	*Set
-	excluded  bool             // a file or folder was left out
-	asContext bool             // the files that are found from now on are context
-	guardOnly bool             // and they are GuardOnly
-	walked    []string         // the folders that were read whole
-	found     []*File          // not yet read
-	seen      map[string]*File // by Path
-	size      atomic.Int64     // of the files that were kept
+	excluded  bool         // a file or folder was left out
+	asContext bool         // the files that are found from now on are context
+	guardOnly bool         // and they are GuardOnly
+	walked    []string     // the folders that were read whole
+	found     []*File      // not yet read
+	size      atomic.Int64 // of the files that were kept
 }
 
 func (l *loader) addPath(name string, skipUnreadable bool) error {
@@ -163,7 +162,9 @@ func (l *loader) read() error {
 			return
 		}
 		var data []byte
-		if data, errs[i] = readPath(files[i].Name, files[i].Path); errs[i] == nil && files[i].needs(data) {
+		data, errs[i] = readPath(files[i].Name, files[i].Path)
+		files[i].noGitOps = errs[i] == nil && !locate.MayApplyPatches(data)
+		if errs[i] == nil && files[i].needs(data) {
 			files[i].Data, kept[i] = data, true
 			l.size.Add(int64(len(data)))
 		}

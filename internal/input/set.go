@@ -26,13 +26,17 @@ type Set struct {
 	// Notes are about the input itself. Edit adds them to its report.
 	Notes []string
 
-	unreadable      []engine.Result // about files and folders that could not be opened
-	skipped         []engine.Result // about files and documents that do not parse
-	irrelevantFiles int             // that were read and dropped
+	unreadable      []engine.Result  // about files and folders that could not be opened
+	skipped         []engine.Result  // about files and documents that do not parse
+	seen            map[string]*File // by Path, including the files that were dropped
+	irrelevantFiles int              // that were read and dropped
 	progress        func(step string, done, total int)
 	exclusions      []exclusions
 	large           sync.Mutex
 }
+
+// HasNoGitOps reports whether a file was read, and has no Flux or Argo CD object with patches.
+func (s *Set) HasNoGitOps(path string) bool { return s.seen[path] != nil && s.seen[path].noGitOps }
 
 // step announces a step of the run, and returns the function to call after each part of it.
 func (s *Set) step(name string, total int) (advance func()) {

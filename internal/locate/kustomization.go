@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"bytes"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -91,4 +92,16 @@ func (x *Index) isPatch(source Source) bool { return x.patchFiles[source.File] }
 
 func (x *Index) completed(id ID) bool {
 	return x.targets[ID{Kind: id.Kind}] || x.targets[ID{Kind: id.Kind, Name: id.Name}]
+}
+
+// The API groups of Flux's Kustomization and Argo CD's Application.
+const (
+	FluxGroup = "kustomize.toolkit.fluxcd.io"
+	ArgoGroup = "argoproj.io"
+)
+
+// MayApplyPatches reports whether a text may have a Flux or Argo CD object with patches or components.
+func MayApplyPatches(text []byte) bool {
+	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+	return (has(FluxGroup+"/v1") || has(ArgoGroup+"/v1")) && (has("patches") || has("components"))
 }

@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,7 +37,7 @@ func (a *attempt) checkOverlays(edited map[*File][]byte) {
 			suspects = ofKind
 		}
 		for _, c := range suspects {
-			a.held[c.id()] = fmt.Sprintf("%s was left, because the kustomization in %s %s.", c.subject, a.Show(o.Dir), problem)
+			a.held[c.id()] = fmt.Sprintf("%s was left, because %s %s.", c.subject, cmp.Or(o.Owner(), "the kustomization in "+a.Show(o.Dir)), problem)
 		}
 	}
 }
@@ -47,7 +48,7 @@ func (a *attempt) compareBuilds(o *overlay.Overlay, contents map[string][]byte) 
 	if old.Err != nil {
 		return "", "uses it and cannot be built to check the result: " + old.Err.Describe(a.Show)
 	}
-	now := a.Repo.With(contents).Overlay(o.Dir).Build()
+	now := o.In(a.Repo.With(contents)).Build()
 	if now.Err != nil {
 		return "", "would no longer build: " + now.Err.Describe(a.Show)
 	}

@@ -1,6 +1,7 @@
 package overlay
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -40,6 +41,7 @@ const (
 type kustomization struct {
 	dir    string
 	source *source
+	added  *addition           // by Flux or Argo CD, or nil
 	spec   types.Kustomization // as kustomize gets to see it
 	err    *Error              // the first reason why it cannot be built; those that it uses have their own
 
@@ -75,20 +77,30 @@ func (r *Repo) load(dir string, depth int) *kustomization {
 	if k, known := r.kustomizations[dir]; known {
 		return k
 	}
-	var files []string
-	for _, name := range konfig.RecognizedKustomizationFileNames() {
-		if path, isDir, err := r.resolve(filepath.Join(dir, name)); err == nil && !isDir {
-			files = append(files, path)
-		}
-	}
-	if len(files) == 0 {
+	return r.read(dir, depth, nil)
+}
+
+// read loads the kustomization in a directory anew, with an addition if one is given.
+func (r *Repo) read(dir string, depth int, added *addition) *kustomization {
+	k := &kustomization{dir: dir, added: added, loading: true}
+	files := r.kustomizationFiles(dir)
+	switch {
+	case files != nil:
+		k.source, k.uses = r.file(files[0]), []use{{path: files[0], role: Settings}}
+	case added != nil && added.generates:
+		k.source = r.generated(dir)
+		k.source.outer = added.in
+	default:
 		return nil
 	}
-	k := &kustomization{dir: dir, source: r.file(files[0]), uses: []use{{path: files[0], role: Settings}}, loading: true}
 	if r.kustomizations == nil {
 		r.kustomizations = map[string]*kustomization{}
 	}
-	r.kustomizations[dir] = k
+	if added == nil {
+		r.kustomizations[dir] = k
+	} else {
+		k.uses = append(k.uses, use{path: added.in.path, role: Settings})
+	}
 	l := loader{k, r, k.source, depth}
 	if len(files) > 1 {
 		l.refuse("", "one directory has several kustomization files")
@@ -96,6 +108,16 @@ func (r *Repo) load(dir string, depth int) *kustomization {
 	l.parse()
 	k.loading = false
 	return k
+}
+
+func (r *Repo) kustomizationFiles(dir string) []string {
+	var files []string
+	for _, name := range konfig.RecognizedKustomizationFileNames() {
+		if path, isDir, err := r.resolve(filepath.Join(dir, name)); err == nil && !isDir {
+			files = append(files, path)
+		}
+	}
+	return files
 }
 
 func (l loader) parse() {
@@ -107,6 +129,8 @@ func (l loader) parse() {
 	}
 	spec := &l.spec
 	spec.FixKustomization()
+	added := cmp.Or(l.added, &addition{})
+	spec.Components = append(spec.Components, added.Components...)
 	for i, entry := range spec.Resources {
 		l.resources = append(l.resources, l.fileOrDirectory(entry, Manifest))
 		spec.Resources[i] = local(entry)
@@ -133,6 +157,8 @@ func (l loader) parse() {
 	// The order is that of configureBuiltinTransformers in api/internal/target/kusttarget_configplugin.go.
 	l.addMergePatches(spec.PatchesStrategicMerge) //nolint:staticcheck // Deprecated, but still in use.
 	l.addPatches(spec.Patches...)
+	loader{l.kustomization, l.repo, added.in, l.depth}.addPatches(added.Patches...)
+	spec.Patches = append(spec.Patches, added.Patches...)
 	l.steps = append(l.steps, step{namespace: spec.Namespace, prefix: spec.NamePrefix, suffix: spec.NameSuffix, labels: labelsOf(spec)})
 	l.addPatches(spec.PatchesJson6902...) //nolint:staticcheck // Deprecated, but still in use.
 	l.addReplacements(spec.Replacements)

@@ -130,14 +130,15 @@ func (f buildFS) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
 }
 
 func (f buildFS) ReadFile(path string) ([]byte, error) {
+	if k := f.kustomizations[filepath.Dir(path)]; k != nil && slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(path)) {
+		if filepath.Base(path) != konfig.DefaultKustomizationFileName() { // whatever its name is, or if it has no file
+			return nil, fs.ErrNotExist
+		}
+		return k.checked()
+	}
 	resolved, _, err := f.overlay.repo.resolve(path)
 	if err != nil {
 		return nil, err
-	}
-	if slices.Contains(konfig.RecognizedKustomizationFileNames(), filepath.Base(path)) {
-		if k := f.kustomizations[filepath.Dir(path)]; k != nil {
-			return k.checked()
-		}
 	}
 	if f.overlay.Files[resolved] == 0 {
 		return nil, fs.ErrNotExist

@@ -72,10 +72,26 @@ func (o *Overlay) isLargeList() bool {
 }
 
 // Overlay returns the kustomization in a directory, top-level or not, or nil if there is none.
-func (r *Repo) Overlay(dir string) *Overlay {
+func (r *Repo) Overlay(dir string) *Overlay { return r.overlay(dir, nil) }
+
+// In returns the same overlay in another view of its repository.
+func (o *Overlay) In(view *Repo) *Overlay { return view.overlay(o.Dir, o.top.added) }
+
+// Owner names the Flux Kustomization or Argo CD Application that adds patches to the overlay, or returns "".
+func (o *Overlay) Owner() string {
+	if o.top.added == nil {
+		return ""
+	}
+	return o.top.added.owner
+}
+
+func (r *Repo) overlay(dir string, added *addition) *Overlay {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	top := r.load(dir, 0)
+	if added != nil {
+		top = r.read(dir, 0, added)
+	}
 	if top == nil {
 		return nil
 	}
@@ -98,21 +114,38 @@ func (r *Repo) Overlay(dir string) *Overlay {
 func (s *storage) kustomizationDirs() []string {
 	var dirs []string
 	names := konfig.RecognizedKustomizationFileNames()
-	for _, m := range s.mounts {
-		// A directory that cannot be listed is passed over, so the walk cannot fail.
-		_ = fs.WalkDir(m.fsys, ".", func(name string, entry fs.DirEntry, _ error) error {
-			switch {
-			case entry == nil:
-			case entry.IsDir() && name != "." && m.ignores(name):
-				return fs.SkipDir
-			case slices.Contains(names, entry.Name()):
-				dirs = append(dirs, filepath.Join(m.dir, path.Dir(name)))
-			}
-			return nil
-		})
-	}
+	s.walk(func(m mount, name string) {
+		if slices.Contains(names, path.Base(name)) {
+			dirs = append(dirs, filepath.Join(m.dir, path.Dir(name)))
+		}
+	})
 	slices.Sort(dirs)
 	return slices.Compact(dirs)
+}
+
+// walk visits everything but directories. The repository is listed only once.
+func (s *storage) walk(visit func(m mount, name string)) {
+	s.listOnce.Do(func() {
+		s.names = make([][]string, len(s.mounts))
+		for i, m := range s.mounts {
+			// A directory that cannot be listed is passed over, so the walk cannot fail.
+			_ = fs.WalkDir(m.fsys, ".", func(name string, entry fs.DirEntry, _ error) error {
+				switch {
+				case entry == nil:
+				case !entry.IsDir():
+					s.names[i] = append(s.names[i], name)
+				case name != "." && m.ignores(name):
+					return fs.SkipDir
+				}
+				return nil
+			})
+		}
+	})
+	for i, m := range s.mounts {
+		for _, name := range s.names[i] {
+			visit(m, name)
+		}
+	}
 }
 
 // ignores reports whether a directory is not searched for kustomizations. A build may still load files from it.
@@ -156,8 +189,13 @@ func (o *Overlay) Bases() []string {
 	return dirs
 }
 
-// File returns the path of the overlay's own kustomization file.
-func (o *Overlay) File() string { return o.top.source.path }
+// File returns the path of the overlay's own kustomization file, or of its Owner's.
+func (o *Overlay) File() string {
+	if o.top.added != nil {
+		return o.top.added.in.path
+	}
+	return o.top.source.path
+}
 
 // HasCycle reports whether the overlay's kustomizations list each other in a circle.
 func (o *Overlay) HasCycle() bool { return o.refusal() != nil && o.refusal().Cycle }

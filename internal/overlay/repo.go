@@ -40,6 +40,9 @@ type storage struct {
 	mounts []mount
 	infos  sync.Map // path to fs.FileMode, or to nil if the path does not exist
 	files  sync.Map // path to func() *source
+
+	listOnce sync.Once
+	names    [][]string // of the files in each mount
 }
 
 type mount struct {

@@ -163,7 +163,7 @@ func (j *judge) try(verdicts map[trial]verdict) map[*build]verdict {
 		t := trial{b, sha256.Sum256(edits)}
 		all = append(all, t)
 		if _, known := verdicts[t]; !known {
-			fresh, overlays = append(fresh, t), append(overlays, view.Overlay(b.Dir))
+			fresh, overlays = append(fresh, t), append(overlays, b.In(view))
 		}
 	}
 	rebuilt := make([]*build, len(fresh))
@@ -191,10 +191,13 @@ func (j *judge) try(verdicts map[trial]verdict) map[*build]verdict {
 // describe says what an attempt did to a group's overlays and what to do about it, or returns "".
 func describe(builds []*build, outcome map[*build]verdict) string {
 	var names []string
-	effect := " would no longer build"
+	effect, advice := " would no longer build", "change this file and the overlay together by hand, or run kubeadmend as the overlay's transformer"
 	for _, b := range builds {
 		if outcome[b] != harmless {
 			names = append(names, b.name)
+		}
+		if outcome[b] != harmless && b.Owner() != "" { // which can run no transformer
+			advice = "change this file and those patches together by hand"
 		}
 		if outcome[b] == differs {
 			effect = " would then get other values"
@@ -204,5 +207,5 @@ func describe(builds []*build, outcome map[*build]verdict) string {
 		return ""
 	}
 	slices.Sort(names)
-	return engine.Listed(names) + effect + "; change this file and the overlay together by hand, or run kubeadmend as the overlay's transformer"
+	return engine.Listed(names) + effect + "; " + advice
 }

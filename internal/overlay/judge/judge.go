@@ -8,6 +8,7 @@ package judge
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -53,7 +54,11 @@ func Run(driver *engine.Driver, set *input.Set, paths []string) (engine.Report, 
 		return slices.ContainsFunc(set.Files, func(file *input.File) bool { return bytes.Contains(file.Data, []byte("topology:")) })
 	})
 	j.repo = overlay.OnDisk(j.given...)
-	overlays := slices.DeleteFunc(j.repo.Overlays(), func(o *overlay.Overlay) bool { return !usesAny(o, j.isNamed) && !j.onlyRefers(o) })
+	overlays := j.repo.Overlays()
+	if slices.ContainsFunc(set.Files, func(file *input.File) bool { return bytes.Contains(file.Data, []byte("cluster.x-k8s.io")) }) {
+		overlays = append(overlays, j.repo.GitOpsOverlays(set.HasNoGitOps)...)
+	}
+	overlays = slices.DeleteFunc(overlays, func(o *overlay.Overlay) bool { return !usesAny(o, j.isNamed) && !j.onlyRefers(o) })
 	if len(overlays) == 0 {
 		return driver.Run(set)
 	}
@@ -127,9 +132,18 @@ func (j *judge) build(overlays []*overlay.Overlay) {
 			}
 		}
 	}
+	byDir := map[string]*build{}
 	for i, built := range overlay.BuildAll(overlays) {
-		b := &build{Build: built, name: j.overlayName(built.Dir), traced: true, context: map[*object]bool{}}
+		b := &build{Build: built, name: cmp.Or(built.Owner(), j.overlayName(built.Dir)), traced: true, context: map[*object]bool{}}
 		b.intermediate = i >= tops && !j.isGiven(b.Dir)
+		switch plain := byDir[b.Dir]; {
+		case b.Owner() == "":
+			byDir[b.Dir] = b
+		case plain != nil:
+			b.context = plain.context
+		default: // what it refers to is not known, so it cannot be judged
+			b.intermediate = true
+		}
 		b.guardOnly = b.intermediate || j.set.Excluded(b.Dir) || j.set.Excluded(b.File()) || !usesAny(b.Overlay, j.isNamed)
 		if i >= tops && b.Err != nil { // it may be meant to be completed
 			continue

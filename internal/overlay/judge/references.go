@@ -89,14 +89,17 @@ func (b *build) objects() []*object {
 	return all
 }
 
+// isLinked reports whether references may lead to and from the build's objects. Otherwise they are copies of others.
+func (b *build) isLinked() bool { return b.Err == nil && !b.intermediate && b.Owner() == "" }
+
 // link sets the context of each build, and the objects that the run on the files takes from builds.
 func (j *judge) link(ofFiles []*object) {
 	all := slices.DeleteFunc(ofFiles, func(o *object) bool {
-		return slices.ContainsFunc(j.usedBy[o.document.File], func(b *build) bool { return b.Err == nil && b.Files[o.document.File] != overlay.Data })
+		return slices.ContainsFunc(j.usedBy[o.document.File], func(b *build) bool { return b.isLinked() && b.Files[o.document.File] != overlay.Data })
 	})
 	slices.SortStableFunc(all, func(a, b *object) int { return strings.Compare(a.document.File, b.document.File) })
 	for _, b := range j.builds {
-		if b.Err == nil && !b.intermediate {
+		if b.isLinked() {
 			all = append(all, b.objects()...)
 		}
 	}

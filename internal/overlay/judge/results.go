@@ -25,7 +25,7 @@ func (j *judge) confirm(result *engine.Result, taken func(*finding) bool) *findi
 }
 
 // isRefuted reports whether a result on the files is about something that no build has. The default rules still
-// report how the text is written, as they always did. The later ones would take a base that its overlays complete for
+// report how the text is written, as they always did. The opt-in ones would take a base that its overlays complete for
 // a faulty one.
 func (j *judge) isRefuted(result *engine.Result) bool {
 	later := slices.ContainsFunc(j.driver.Rules, func(r *rule.Rule) bool { return r.Name == result.Rule && !r.FirstRelease })

@@ -81,7 +81,7 @@ func (j *judge) reports(b *build, path string) bool {
 		return true
 	}
 	for _, dir := range b.Bases() {
-		if base := j.repo.Overlay(dir); j.isNamed(base.File()) && base.Files[path] != 0 {
+		if base := j.repo.Overlay(dir); base != nil && j.isNamed(base.File()) && base.Files[path] != 0 {
 			return true
 		}
 	}
