@@ -41,9 +41,9 @@ func repositoryTop(dir string) (string, error) {
 	return filepath.EvalSymlinks(strings.TrimSuffix(out, "\n"))
 }
 
-// workingFiles lists the files that a commit of the whole working tree would have: tracked, or new and not ignored.
-func workingFiles(top string) ([]string, error) {
-	out, err := git(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+// gitRecords runs a git command that ends each record with a zero byte.
+func gitRecords(dir string, args ...string) ([]string, error) {
+	out, err := git(dir, args...)
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
 }
 

@@ -45,7 +45,10 @@ func outline(t *testing.T, before, after files) []string {
 	write(t, before, after)
 	result, err := plan.Directories("old", "new", nil)
 	require.NoError(t, err)
-	var lines []string
+	return lines(result)
+}
+
+func lines(result *plan.Plan) (lines []string) {
 	for _, e := range result.Changes {
 		lines = append(lines, fmt.Sprintf("%s %s %s", e.Resource, e.Effect, e.Overlay+e.File))
 	}

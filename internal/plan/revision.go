@@ -1,167 +1,169 @@
 package plan
 
 import (
-	"bytes"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 )
 
-// maxLinks is how many symbolic links one path may pass, as on Linux.
-const maxLinks = 40
-
-// revision is the tree of a Git revision as a read-only file system.
-type revision struct {
-	entries    map[string]*entry // by path
-	files      []string
-	submodules []string
-	blobs      *blobReader
+// checkout is a Git revision and the working tree. What Git does not regard as changed is the same file in both, so
+// that line endings, filters, ignored files and a sparse checkout make no difference.
+type checkout struct {
+	revision, working *snapshot
+	submodules        []string // of the revision
+	// listed has the paths that are tracked, or new and not ignored, except the submodules that did not change.
+	listed map[string]bool
 }
 
-// entry is a file, a symbolic link or a directory. It implements fs.FileInfo.
-type entry struct {
-	name     string
-	mode     fs.FileMode
-	size     int64
-	id       string
-	children []fs.DirEntry
-}
+// The modes of Git's entries that are not regular files or directories.
+const linkMode, submoduleMode = "120000", "160000"
 
-func (e *entry) Name() string       { return e.name }
-func (e *entry) Size() int64        { return e.size }
-func (e *entry) Mode() fs.FileMode  { return e.mode }
-func (e *entry) ModTime() time.Time { return time.Time{} }
-func (e *entry) IsDir() bool        { return e.mode.IsDir() }
-func (e *entry) Sys() any           { return nil }
-
-// openRevision lists a revision of the repository at top. The caller must close its blobs.
-func openRevision(top, name string) (*revision, error) {
-	id, err := git(top, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
-	if err != nil {
-		return nil, fmt.Errorf("the Git repository has no revision %q; check the name, and fetch the revision if the clone is shallow", name)
+// openCheckout lists a revision and the working tree of the repository at top. The caller must close it.
+func openCheckout(top, revision string) (*checkout, error) {
+	c := &checkout{listed: map[string]bool{}}
+	c.revision = &snapshot{top: top, entries: map[string]*entry{".": directory(".")}, fromDisk: c.unlisted}
+	c.working = &snapshot{top: top, entries: map[string]*entry{".": directory(".")}, fromDisk: func(string) bool { return true }}
+	err := c.listRevision(revision)
+	if err == nil {
+		err = c.listWorkingTree()
 	}
-	listing, err := git(top, "ls-tree", "-r", "-t", "-z", "--long", "--full-tree", strings.TrimSpace(id))
 	if err != nil {
 		return nil, err
 	}
-	r := &revision{entries: map[string]*entry{".": {name: ".", mode: fs.ModeDir}}}
-	for record := range strings.SplitSeq(listing, "\x00") {
+	c.revision.blobs, err = newBlobReader(top)
+	c.working.blobs = c.revision.blobs
+	return c, err
+}
+
+func (c *checkout) close() error { return c.revision.blobs.close() }
+
+func directory(name string) *entry { return &entry{name: path.Base(name), mode: fs.ModeDir} }
+
+func newGitEntry(name, mode, id string) *entry {
+	e := &entry{name: path.Base(name), id: id}
+	switch mode {
+	case "040000", submoduleMode:
+		e.mode = fs.ModeDir
+	case linkMode:
+		e.mode = fs.ModeSymlink
+	}
+	return e
+}
+
+// unlisted reports whether Git ignores a path of the working directory, or it is in a submodule that did not change.
+func (c *checkout) unlisted(name string) bool {
+	for ; name != "."; name = path.Dir(name) {
+		if c.listed[name] {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *checkout) listRevision(revision string) error {
+	r := c.revision
+	id, err := git(r.top, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+	if err != nil {
+		return fmt.Errorf("the Git repository has no revision %q; check the name, and fetch the revision if the clone is shallow", revision)
+	}
+	records, err := gitRecords(r.top, "ls-tree", "-r", "-t", "-z", "--long", "--full-tree", strings.TrimSpace(id))
+	for _, record := range records {
 		about, name, _ := strings.Cut(record, "\t")
-		fields, parent := strings.Fields(about), r.entries[path.Dir(name)] // mode, type, id and size
-		if len(fields) != 4 || parent == nil || !fs.ValidPath(name) {
+		fields := strings.Fields(about) // mode, type, id and size
+		if len(fields) != 4 || r.entries[path.Dir(name)] == nil || !fs.ValidPath(name) {
 			continue
 		}
-		e := &entry{name: path.Base(name), id: fields[2]}
+		e := newGitEntry(name, fields[0], fields[2])
 		e.size, _ = strconv.ParseInt(fields[3], 10, 64)
-		switch {
-		case fields[1] == "commit":
-			e.mode, r.submodules = fs.ModeDir, append(r.submodules, name)
-		case fields[1] == "tree":
-			e.mode = fs.ModeDir
-		case fields[0] == "120000":
-			e.mode, r.files = fs.ModeSymlink, append(r.files, name)
-		default:
+		if r.entries[name] = e; fields[0] == submoduleMode {
+			c.submodules = append(c.submodules, name)
+		} else if !e.IsDir() {
 			r.files = append(r.files, name)
 		}
-		r.entries[name], parent.children = e, append(parent.children, fs.FileInfoToDirEntry(e))
 	}
-	r.blobs, err = newBlobReader(top)
-	return r, err
+	return err
 }
 
-// Lstat implements fs.ReadLinkFS.
-func (r *revision) Lstat(name string) (fs.FileInfo, error) {
-	if e := r.entries[name]; e != nil {
-		return e, nil
+// listWorkingTree lists the files that a commit of the whole working tree would have. It uses git ls-files, because
+// git diff may write the index.
+func (c *checkout) listWorkingTree() error {
+	w := c.working
+	changed, err := gitRecords(w.top, "ls-files", "-z", "--modified", "--others", "--exclude-standard")
+	if err != nil {
+		return err
 	}
-	return nil, &fs.PathError{Op: "lstat", Path: name, Err: fs.ErrNotExist}
-}
-
-// ReadLink implements fs.ReadLinkFS.
-func (r *revision) ReadLink(name string) (string, error) {
-	e := r.entries[name]
-	if e == nil || e.mode != fs.ModeSymlink {
-		return "", &fs.PathError{Op: "readlink", Path: name, Err: fs.ErrInvalid}
+	for _, name := range changed {
+		c.add(strings.TrimSuffix(name, "/"))
 	}
-	target, err := r.blobs.read(e.id)
-	return string(target), err
-}
-
-// follow returns the entry at name, after symbolic links that stay in the repository.
-func (r *revision) follow(name string) (*entry, error) {
-	resolved, rest := ".", strings.Split(name, "/")
-	for links := 0; len(rest) > 0; {
-		next := path.Join(resolved, rest[0])
-		e := r.entries[next]
-		if e == nil {
-			return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
-		}
-		if rest = rest[1:]; e.mode != fs.ModeSymlink {
-			resolved = next
+	records, err := gitRecords(w.top, "ls-files", "-z", "--stage", "-v")
+	for _, record := range records {
+		about, name, _ := strings.Cut(record, "\t")
+		fields := strings.Fields(about) // tag, mode, id and stage
+		if len(fields) != 4 || c.listed[name] {
 			continue
 		}
-		target, err := r.ReadLink(next)
-		if err != nil {
-			return nil, err
+		tag, staged, old := fields[0], newGitEntry(name, fields[1], fields[2]), c.revision.entries[name]
+		unchanged := old != nil && old.id == staged.id && old.mode == staged.mode
+		switch {
+		case fields[1] == submoduleMode && unchanged && !hasEdits(w.diskPath(name)):
+			continue
+		case strings.EqualFold(tag, "S") && !exists(w.diskPath(name)): // outside a sparse checkout
+			w.entries[name] = staged
+			for dir := path.Dir(name); w.entries[dir] == nil && !exists(w.diskPath(dir)); dir = path.Dir(dir) {
+				w.entries[dir] = directory(dir)
+			}
+			if unchanged {
+				w.entries[name] = old
+			}
+		case tag == "H" && unchanged && !old.IsDir(): // under another tag, Git has not looked at the file
+			old.onDisk, w.entries[name] = old.mode.IsRegular(), old
 		}
-		if links++; links > maxLinks || path.IsAbs(target) {
-			return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+		c.add(name)
+	}
+	w.files = slices.DeleteFunc(w.files, c.behindLink)
+	return err
+}
+
+// behindLink reports whether a symbolic link has replaced one of the directories of a tracked file.
+func (c *checkout) behindLink(name string) bool {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if e := c.working.lookup(dir); e != nil && e.mode == fs.ModeSymlink {
+			return true
 		}
-		rest = append(strings.Split(target, "/"), rest...)
 	}
-	return r.entries[resolved], nil
+	return false
 }
 
-// Stat implements fs.StatFS.
-func (r *revision) Stat(name string) (fs.FileInfo, error) {
-	e, err := r.follow(name)
-	if err != nil {
-		return nil, err
-	}
-	return e, nil
+// add makes a file part of the working tree, even if Git ignores it.
+func (c *checkout) add(name string) {
+	c.listed[name], c.working.files = true, append(c.working.files, name)
 }
 
-// ReadDir implements fs.ReadDirFS.
-func (r *revision) ReadDir(name string) ([]fs.DirEntry, error) {
-	e, err := r.follow(name)
-	if err != nil {
-		return nil, err
-	}
-	return slices.SortedFunc(slices.Values(e.children), func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) }), nil
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
-// Open implements fs.FS. The content is fetched on the first read, so a caller can check the size first.
-func (r *revision) Open(name string) (fs.File, error) {
-	e, err := r.follow(name)
-	if err != nil {
-		return nil, err
+// hasEdits reports whether a submodule is checked out and has uncommitted changes.
+func hasEdits(dir string) bool {
+	if !exists(dir + "/.git") {
+		return false
 	}
-	return &openFile{entry: e, blobs: r.blobs}, nil
+	status, err := git(dir, "--no-optional-locks", "status", "--porcelain")
+	return err != nil || status != ""
 }
 
-type openFile struct {
-	entry   *entry
-	blobs   *blobReader
-	content *bytes.Reader
-}
-
-func (f *openFile) Stat() (fs.FileInfo, error) { return f.entry, nil }
-func (f *openFile) Close() error               { return nil }
-
-func (f *openFile) Read(p []byte) (int, error) {
-	if f.entry.IsDir() {
-		return 0, &fs.PathError{Op: "read", Path: f.entry.name, Err: fs.ErrInvalid}
-	}
-	if f.content == nil {
-		data, err := f.blobs.read(f.entry.id)
-		if err != nil {
-			return 0, err
+// uncompared returns the files of the working directory that both sides were given, because the revision lacks them.
+func (c *checkout) uncompared() (names []string) {
+	for name, e := range c.revision.found.Range {
+		if e := e.(*entry); e != nil && e.mode.IsRegular() {
+			names = append(names, name.(string))
 		}
-		f.content = bytes.NewReader(data)
 	}
-	return f.content.Read(p)
+	slices.Sort(names)
+	return names
 }

@@ -68,49 +68,53 @@ func Revision(name string, paths []string, exclude Exclude) (plan *Plan, err err
 	if err != nil {
 		return nil, err
 	}
-	old, err := openRevision(top, name)
+	c, err := openCheckout(top, name)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, old.blobs.close()) }()
-	current, err := workingFiles(top)
-	if err != nil {
-		return nil, err
-	}
+	defer func() { err = errors.Join(err, c.close()) }()
 	var named []string
 	for i, path := range resolved {
 		inTree := relative(top, path)
 		info, err := os.Stat(path)
-		if err != nil && old.entries[inTree] == nil {
+		if err != nil && c.revision.entries[inTree] == nil && c.working.entries[inTree] == nil {
 			return nil, fmt.Errorf("%s: no such file or directory, in the working tree or in %s", paths[i], name)
 		}
 		if err == nil && !info.IsDir() {
 			named = append(named, inTree)
+			c.add(inTree)
 		}
 	}
 	here := overlay.RealPath(".")
-	side := func(fsys fs.FS, files []string, prefix string) ([]*source, error) {
+	side := func(fsys *snapshot, prefix string) ([]*source, error) {
 		t := &fileTree{
-			fsys: fsys, root: top, repo: overlay.New(fsys, top), files: slices.Concat(files, named), paths: resolved,
+			fsys: fsys, root: top, repo: overlay.New(fsys, top), files: slices.Concat(fsys.files, named), paths: resolved,
 			excluded: func(name string) bool { return exclude != nil && exclude(filepath.Join(top, name)) },
 			show:     func(name string) string { return prefix + relative(here, filepath.Join(top, name)) },
 		}
 		return t.sources()
 	}
-	before, err := side(old, old.files, name+":")
+	before, err := side(c.revision, name+":")
 	if err != nil {
 		return nil, err
 	}
-	after, err := side(os.DirFS(top), current, "")
+	after, err := side(c.working, "")
 	if err != nil {
 		return nil, err
 	}
 	if plan, err = compare(before, after); err != nil {
 		return nil, err
 	}
-	for _, submodule := range old.submodules {
+	for _, submodule := range c.submodules {
 		if dir := filepath.Join(top, submodule); slices.ContainsFunc(resolved, func(path string) bool { return overlay.Within(dir, path) }) {
 			plan.Notes = append(plan.Notes, Note{Subject: relative(here, dir), Text: "This is a Git submodule, whose files were not compared."})
+		}
+	}
+	for _, name := range c.uncompared() {
+		file := filepath.Join(top, name)
+		loads := func(s *source) bool { return s.selected && s.overlay != nil && s.overlay.Files[file] != 0 }
+		if i := slices.IndexFunc(after, loads); i >= 0 && mentionsClusterAPI(after[i].overlay.Read(file)) {
+			plan.Notes = append(plan.Notes, Note{Subject: relative(here, file), Text: "This repository does not track this file, so both sides were built with its current content."})
 		}
 	}
 	return plan, nil
