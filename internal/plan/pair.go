@@ -89,6 +89,11 @@ func (o *object) node() *tree.Node {
 	return o.root
 }
 
+// otherSideUnreadable reports whether the object's file or overlay is on the other side too, but cannot be read there.
+func (o *object) otherSideUnreadable() bool {
+	return o.source.other != nil && o.source.other.problem != ""
+}
+
 // same reports whether two objects, which may be nil, are equal as written.
 func same(a, b *object) bool { return a.node() == b.node() || rollout.SameData(a.node(), b.node()) }
 
@@ -157,11 +162,12 @@ func pairBy(all []pair, before, after []*object, key func(*object) string) (_ []
 // pairMoved pairs objects that are in other places now. One old object may have become several, as a base does that
 // gets its first overlays. An object is not paired if its own file or overlay is still there, but cannot be read.
 func pairMoved(all []pair, before, after []*object) []pair {
-	unreadable := func(o *object) bool { return o.source.other != nil && o.source.other.problem != "" }
 	taken := map[*object]bool{}
 	for _, o := range after {
-		i := slices.IndexFunc(before, func(old *object) bool { return !unreadable(old) && (len(before) == 1 || !taken[old] && same(old, o)) })
-		if i < 0 || unreadable(o) {
+		i := slices.IndexFunc(before, func(old *object) bool {
+			return !old.otherSideUnreadable() && (len(before) == 1 || !taken[old] && same(old, o))
+		})
+		if i < 0 || o.otherSideUnreadable() {
 			all = append(all, pair{nil, o})
 			continue
 		}

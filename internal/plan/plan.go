@@ -38,7 +38,8 @@ func (p *Plan) Enforce(allowRollout string) (failed bool) {
 type planner struct {
 	before, after *side
 	refused       map[*object]bool      // the classes and control plane templates whose update is refused
-	topologies    map[*object]*topology // of each Cluster that has one
+	topologies    map[pair]topologyPair // of each Cluster
+	deleted       deletedClusters
 }
 
 // result is what the comparison of one pair gives.
@@ -53,8 +54,9 @@ func compare(before, after []*source) (*Plan, error) {
 	if err := load(before, after); err != nil {
 		return nil, err
 	}
-	p := &planner{before: newSide(before), after: newSide(after), refused: map[*object]bool{}, topologies: map[*object]*topology{}}
+	p := &planner{before: newSide(before), after: newSide(after), refused: map[*object]bool{}, topologies: map[pair]topologyPair{}}
 	all := pairs(p.before, p.after)
+	p.deleted = findDeletedClusters(p.before, all)
 	p.render(all)
 	plan := &Plan{Changes: p.refuseShared(all)}
 	results := make([]result, len(all))
@@ -83,26 +85,30 @@ func selected(objects ...*object) bool {
 }
 
 func (p *planner) compare(pair pair) result {
-	switch pair.latest().kind {
-	case locate.KubeadmControlPlane, rollout.MachineDeployment, rollout.MachinePool:
+	switch kind := pair.latest().kind; {
+	case ownsMachines(kind):
 		return p.compareOwner(pair)
-	case clusterKind:
+	case kind == clusterKind:
 		return p.compareCluster(pair)
 	}
 	return result{}
+}
+
+func ownsMachines(kind string) bool {
+	return kind == locate.KubeadmControlPlane || kind == rollout.MachineDeployment || kind == rollout.MachinePool
 }
 
 // compareOwner compares a KubeadmControlPlane, MachineDeployment or MachinePool that is written out.
 func (p *planner) compareOwner(pair pair) result {
 	o := pair.latest()
 	was, is := p.before.bootstrap(pair.before), p.after.bootstrap(pair.after)
-	r := result{uses: is}
-	if !selected(slices.Concat(was, is, []*object{pair.before, pair.after})...) {
+	r, cluster := result{uses: is}, p.deleted.owners[pair.before]
+	if !selected(slices.Concat(was, is, []*object{pair.before, pair.after, cluster})...) {
 		return r
 	}
 	r.compared = 1
 	sameTemplate := slices.EqualFunc(was, is, same)
-	if sameTemplate && same(pair.before, pair.after) {
+	if cluster == nil && sameTemplate && same(pair.before, pair.after) {
 		return r
 	}
 	var change rollout.Change
@@ -116,6 +122,9 @@ func (p *planner) compareOwner(pair pair) result {
 		case len(was) > 0 && len(is) == 0:
 			r.notes = []Note{{Subject: pair.after.resource(), Text: "Its bootstrap template is no longer in the input. Without it, no new machine can be created."}}
 		}
+	}
+	if cluster != nil && change.Effect != rollout.Refused {
+		change = deletedWithCluster
 	}
 	entry := newEntry(o, o.kind, o.name, change)
 	entry.setReplicas(pair.before.node().Get("spec", "replicas"), pair.after.node().Get("spec", "replicas"))
@@ -151,8 +160,8 @@ const unreadableReason = "One side cannot be read or built, so the effect is not
 
 // doubt corrects the entry of an object that seems created or deleted only because its source is unreadable on the other side.
 func doubt(e Entry, pair pair) Entry {
-	if other := pair.latest().source.other; (pair.before == nil || pair.after == nil) && other != nil && other.problem != "" {
-		e.Effect, e.Reason, e.Detail = rollout.Unknown, unreadableReason, redact.Text(other.problem)
+	if o := pair.latest(); (pair.before == nil || pair.after == nil) && o.otherSideUnreadable() {
+		e.Effect, e.Reason, e.Detail = rollout.Unknown, unreadableReason, redact.Text(o.source.other.problem)
 	}
 	return e
 }

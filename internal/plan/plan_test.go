@@ -83,6 +83,13 @@ func workerTemplate(name, spec string) string {
 	return fmt.Sprintf("apiVersion: bootstrap.cluster.x-k8s.io/v1beta2\nkind: KubeadmConfigTemplate\nmetadata: {name: %s}\nspec: {template: {spec: {%s}}}\n", name, spec)
 }
 
+const cluster = `apiVersion: cluster.x-k8s.io/v1beta2
+kind: Cluster
+metadata: {name: shop}
+spec:
+  controlPlaneRef: {kind: KubeadmControlPlane, name: cp}
+`
+
 func stream(documents ...string) string { return strings.Join(documents, "---\n") }
 
 var (
@@ -98,7 +105,8 @@ var (
 		"a/md.yaml": deployment("t", 1), "a/template.yaml": workerTemplate("t", "verbosity: 1"),
 		"b/md.yaml": deployment("t", 1), "b/template.yaml": workerTemplate("t", "verbosity: 2"),
 	}
-	chart = files{"Chart.yaml": "name: c", "values.yaml": "version: v1.33.0", "templates/cp.yaml": controlPlane("cp", "'{{ .Values.version }}'", "")}
+	written = files{"cluster.yaml": cluster, "cp.yaml": oldPlane, "md.yaml": deployment("t", 1) + "  clusterName: shop\n"}
+	chart   = files{"Chart.yaml": "name: c", "values.yaml": "version: v1.33.0", "templates/cp.yaml": controlPlane("cp", "'{{ .Values.version }}'", "")}
 )
 
 func TestDirectories(t *testing.T) {
@@ -153,6 +161,13 @@ func TestDirectories(t *testing.T) {
 		"template renamed": {
 			environments, files{"a/md.yaml": deployment("u", 1), "a/template.yaml": workerTemplate("u", "verbosity: 1")},
 			[]string{"MachineDeployment/web replaces-machines new/a/md.yaml"},
+		},
+		"Cluster deleted": {written, files{"cluster.yaml": ""}, []string{"KubeadmControlPlane/cp deleted new/cp.yaml", "MachineDeployment/web deleted new/md.yaml"}},
+		"Cluster moved":   {written, files{"cluster.yaml": "", "x/c.yaml": cluster}, nil},
+		"Cluster breaks":  {written, files{"cluster.yaml": cluster + broken}, []string{"File/new/cluster.yaml unknown new/cluster.yaml"}},
+		"Cluster deleted, control plane elsewhere": {files{"cluster.yaml": cluster}, files{"cluster.yaml": ""}, []string{"KubeadmControlPlane/cp deleted old/cluster.yaml"}},
+		"namesake of a Cluster deleted": {
+			files{"a/c.yaml": cluster, "a/cp.yaml": oldPlane, "b/c.yaml": cluster, "b/cp.yaml": oldPlane}, files{"b/c.yaml": ""}, []string{"KubeadmControlPlane/cp deleted new/b/cp.yaml"},
 		},
 		"unused template": {files{"t.yaml": workerTemplate("t", "")}, files{"t.yaml": workerTemplate("t", "verbosity: 1")}, []string{"note KubeadmConfigTemplate/t in new/t.yaml"}},
 	} {

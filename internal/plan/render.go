@@ -24,6 +24,9 @@ type topology struct {
 	rendered *clusterclass.Topology
 }
 
+// topologyPair is a Cluster's topology on both sides. Either is nil if there is none.
+type topologyPair struct{ before, after *topology }
+
 // class is what a reference to a ClusterClass resolves to.
 type class struct {
 	object *object // nil if the input has none, or several
@@ -81,7 +84,7 @@ func (p *planner) render(all []pair) {
 			continue
 		}
 		was, is := before.topology(pair.before), after.topology(pair.after)
-		p.topologies[pair.before], p.topologies[pair.after] = was, is
+		p.topologies[pair] = topologyPair{was, is}
 		if was != nil && is != nil {
 			key := [2]*class{was.class, is.class}
 			if _, known := sameClass[key]; !known {

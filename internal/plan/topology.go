@@ -15,14 +15,21 @@ import (
 // refuseShared returns the entries of the ClusterClasses and KubeadmControlPlaneTemplates whose update is refused.
 func (p *planner) refuseShared(all []pair) (entries []Entry) {
 	users := map[*object][]*tree.Node{} // a class's Clusters that exist before the change and keep it
+	needed := map[*object]bool{}        // by a Cluster that is reported
 	for _, pair := range all {
-		if t := p.topologies[pair.after]; t != nil && pair.before != nil {
+		t := p.topologies[pair].after
+		if t != nil && pair.before != nil {
 			users[t.class.object] = append(users[t.class.object], pair.after.root)
+		}
+		if t != nil && p.clusterSelected(pair) {
+			for _, part := range t.parts() {
+				needed[part] = true
+			}
 		}
 	}
 	for _, pair := range all {
 		o := pair.after
-		if o == nil || o.kind != classKind && o.kind != locate.KubeadmControlPlaneTemplate || !selected(o) || same(pair.before, o) {
+		if o == nil || o.kind != classKind && o.kind != locate.KubeadmControlPlaneTemplate || !selected(o) && !needed[o] || same(pair.before, o) {
 			continue
 		}
 		var change rollout.Change
@@ -51,10 +58,16 @@ func certain(errs []clusterclass.Error) string {
 	return ""
 }
 
+// clusterSelected reports whether a Cluster, its class or one of the templates is under the paths that the user asked about.
+func (p *planner) clusterSelected(pair pair) bool {
+	t := p.topologies[pair]
+	return selected(pair.before, pair.after) || selected(t.before.parts()...) || selected(t.after.parts()...)
+}
+
 func (p *planner) compareCluster(pair pair) result {
-	was, is := p.topologies[pair.before], p.topologies[pair.after]
+	was, is := p.topologies[pair].before, p.topologies[pair].after
 	r := result{uses: is.parts()}
-	if !selected(slices.Concat(was.parts(), is.parts(), []*object{pair.before, pair.after})...) {
+	if !p.clusterSelected(pair) {
 		return r
 	}
 	before, after := was.groups(), is.groups()
@@ -67,9 +80,8 @@ func (p *planner) compareCluster(pair pair) result {
 		return r
 	}
 	switch {
-	case was == nil && pair.after == nil && (pair.before.source.other == nil || pair.before.source.other.problem == ""):
-		r.notes = []Note{{Subject: pair.before.resource(), Text: "This Cluster is deleted, and Cluster API deletes all of its machines with it."}}
-		return r
+	case was == nil && pair.after == nil && !pair.before.otherSideUnreadable():
+		return p.deleted.describe(pair.before)
 	case is != nil && is.rendered == nil:
 		return r
 	}
@@ -79,7 +91,7 @@ func (p *planner) compareCluster(pair pair) result {
 		change, detail, changed := compareGroup(old, now)
 		switch {
 		case !changed, templateRefused && g.Kind == locate.KubeadmControlPlane:
-		case g.Kind != locate.KubeadmControlPlane && g.Kind != rollout.MachineDeployment && g.Kind != rollout.MachinePool:
+		case now != nil && !ownsMachines(g.Kind):
 			r.notes = append(r.notes, Note{Subject: resourceName(g.Kind, g.cluster.namespace, g.Name), Text: otherControlPlane})
 		default:
 			entry := newEntry(pair.latest(), g.Kind, g.Name, change)

@@ -10,12 +10,36 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/mendtest"
 )
 
+func topologyFiles(t *testing.T) files {
+	all := files{}
+	for _, name := range []string{"cluster", "class", "templates", "machines"} {
+		all[name+".yaml"] = mendtest.Read(t, "testdata", "topology", name+".yaml")
+	}
+	return all
+}
+
+func TestAClusterShowsTheRefusalOfWhatItUses(t *testing.T) {
+	all := topologyFiles(t).with(files{"other.yaml": oldPlane})
+	for script, want := range map[string]string{
+		"edit 's/echo plane/echo edited/' templates.yaml": "KubeadmControlPlaneTemplate/plane refused templates.yaml",
+		"edit s/general/other/ class.yaml":                "ClusterClass/base refused class.yaml",
+	} {
+		commit(t, all, script)
+		assert.Equal(t, []string{want}, sinceHead(t, "cluster.yaml"))
+		assert.Empty(t, sinceHead(t, "other.yaml"))
+	}
+}
+
+func TestOneClusterBecomesSeveral(t *testing.T) {
+	before := topologyFiles(t)
+	scaled := strings.Replace(before["cluster.yaml"], "replicas: 2", "replicas: 4", 1)
+	after := before.with(files{"cluster.yaml": "", "a/c.yaml": scaled, "b/c.yaml": before["cluster.yaml"]})
+	assert.Equal(t, []string{"MachineDeployment/shop-web no-rollout new/a/c.yaml"}, outline(t, before, after))
+}
+
 // Each case replaces texts in the files of testdata/topology, given as FILE, OLD, NEW. An empty OLD removes the file.
 func TestTopologies(t *testing.T) {
-	base := files{}
-	for _, name := range []string{"cluster", "class", "templates", "machines"} {
-		base[name+".yaml"] = mendtest.Read(t, "testdata", "topology", name+".yaml")
-	}
+	base := topologyFiles(t)
 	edit := func(t *testing.T, side files, edits []string) files {
 		for i := 0; i < len(edits); i += 3 {
 			name, text := edits[i]+".yaml", ""
