@@ -25,7 +25,9 @@ type Entry struct {
 	OldReplicas *int    `json:"oldReplicas,omitempty"` // if the number changes
 	Fields      []Field `json:"fields,omitempty"`
 
-	workers bool // it cannot affect a control plane
+	kind, name string
+	source     *source
+	workers    bool // it cannot affect a control plane
 }
 
 // Field is one cause of an effect.
@@ -50,7 +52,7 @@ type Note struct {
 func newEntry(o *object, kind, name string, change rollout.Change) Entry {
 	e := Entry{
 		Resource: resourceName(kind, o.namespace, name), Effect: change.Effect, Reason: change.Reason,
-		workers: kind == rollout.MachineDeployment || kind == rollout.MachinePool,
+		kind: kind, name: name, source: o.source, workers: kind == rollout.MachineDeployment || kind == rollout.MachinePool,
 	}
 	if o.source.overlay != nil {
 		e.Overlay = o.source.name

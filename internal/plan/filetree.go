@@ -27,6 +27,8 @@ type fileTree struct {
 	paths    []string // the absolute paths that the user asked about
 	excluded func(name string) bool
 	show     func(name string) string
+
+	summaries map[string]summary // by absolute path
 }
 
 // ignores reports whether a directory contains other people's files.
@@ -69,11 +71,12 @@ func (t *fileTree) read(file string) ([]byte, error) {
 	return fs.ReadFile(t.fsys, name)
 }
 
-// sources divides the tree into overlays, Helm charts, and the files that belong to neither.
+// sources divides the tree into kustomizations, Helm charts, and the files that belong to neither.
 func (t *fileTree) sources() ([]*source, error) {
 	slices.Sort(t.files)
 	t.files = slices.DeleteFunc(slices.Compact(t.files), t.leftOut)
-	sources, used := t.overlays()
+	t.summaries = map[string]summary{}
+	sources, used := t.overlays(t.files)
 	charts := map[string][]string{}
 	for _, name := range t.files {
 		if path.Base(name) == "Chart.yaml" {
@@ -83,7 +86,7 @@ func (t *fileTree) sources() ([]*source, error) {
 	total := 0
 	for _, name := range t.files {
 		file := t.abs(name)
-		s := &source{key: name, name: t.show(name), selected: t.selected(file), named: slices.Contains(t.paths, file)}
+		s := &source{key: name, file: name, name: t.show(name), selected: t.selected(file), named: slices.Contains(t.paths, file)}
 		if chart := outermost(charts, name); chart != "" && !s.named {
 			charts[chart] = append(charts[chart], file)
 			continue
@@ -146,50 +149,70 @@ func outermost(dirs map[string][]string, name string) (found string) {
 
 var componentKind = regexp.MustCompile(`(?m)^kind: *["']?Component\b`)
 
-// overlays returns the kustomizations of the tree that no other one in it uses, and the files that they load.
-func (t *fileTree) overlays() (sources []*source, used map[string]bool) {
+// overlays returns the kustomizations among the files, and the files that they load.
+func (t *fileTree) overlays(files []string) (sources []*source, used map[string]bool) {
 	var found []*overlay.Overlay
-	bases, components := map[string]bool{}, map[string]bool{}
-	for _, name := range t.files {
+	seen, bases := map[string]bool{}, map[string]bool{}
+	for _, name := range files {
 		file := t.abs(name)
-		if dir := filepath.Dir(file); locate.IsKustomization(file) && !bases[dir] {
+		if dir := filepath.Dir(file); locate.IsKustomization(file) && !seen[dir] {
+			seen[dir] = true
 			if o := t.repo.Overlay(dir); o != nil {
 				found = append(found, o)
-				for _, base := range o.Bases()[1:] {
-					bases[base] = true
+				if !bases[dir] { // so one member of a cycle is no base
+					for _, base := range o.Bases()[1:] {
+						bases[base] = true
+					}
 				}
-				text, _ := t.read(file) // the build reports a failure
-				components[dir] = componentKind.Match(text)
 			}
 		}
 	}
 	used = map[string]bool{}
 	for _, o := range found {
-		if bases[o.Dir] {
-			continue
-		}
-		for file := range o.Files {
-			used[file] = true
-		}
 		s := t.group(relative(t.root, o.Dir), slices.Sorted(maps.Keys(o.Files)))
 		s.kind, s.overlay, s.showPath = "Kustomization", o, func(file string) string { return t.show(relative(t.root, file)) }
-		if components[o.Dir] {
+		s.base, s.named = bases[o.Dir], slices.Contains(t.paths, o.Dir) || slices.Contains(t.paths, o.File())
+		s.file, s.loads = t.summarize(o.File()).name, map[string]overlay.Role{}
+		for file, role := range o.Files {
+			used[file], s.loads[t.summarize(file).name] = true, role
+		}
+		if componentKind.Match(o.Read(o.File())) {
 			s.problem = "it is a Component that no kustomization here uses"
 		}
-		if s.relevant || !components[o.Dir] {
+		if s.relevant || s.problem == "" {
 			sources = append(sources, s)
 		}
 	}
 	return sources, used
 }
 
+// summary is what a source that is made of several files needs to know about one of them.
+type summary struct {
+	name     string
+	digest   [sha256.Size]byte // zero if the file cannot be read
+	relevant bool
+}
+
+// summarize reads the file at an absolute path once, however many overlays load it.
+func (t *fileTree) summarize(file string) summary {
+	s, known := t.summaries[file]
+	if !known {
+		s.name = relative(t.root, file)
+		if data, err := t.read(file); err == nil {
+			s.digest, s.relevant = sha256.Sum256(data), mentionsClusterAPI(data)
+		}
+		t.summaries[file] = s
+	}
+	return s
+}
+
 // group returns a source that is made of several files.
 func (t *fileTree) group(dir string, files []string) *source {
 	s, digest := &source{key: dir, name: t.show(dir)}, sha256.New()
 	for _, file := range files {
-		data, err := t.read(file)
-		fmt.Fprintf(digest, "%q %t %x\n", relative(t.root, file), err == nil, sha256.Sum256(data))
-		s.selected, s.relevant = s.selected || t.selected(file), s.relevant || mentionsClusterAPI(data)
+		f := t.summarize(file)
+		fmt.Fprintf(digest, "%q %x\n", f.name, f.digest)
+		s.selected, s.relevant = s.selected || t.selected(file), s.relevant || f.relevant
 	}
 	digest.Sum(s.digest[:0])
 	return s

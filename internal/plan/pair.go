@@ -1,86 +1,11 @@
 package plan
 
 import (
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/rollout"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
-
-// side is all objects before, or after, the change.
-type side struct {
-	objects  []*object
-	byName   map[reference][]*object
-	bySource map[*source]map[reference][]*object
-}
-
-// reference is a kind and a name.
-type reference struct{ kind, name string }
-
-func newSide(sources []*source) *side {
-	s := &side{byName: map[reference][]*object{}, bySource: map[*source]map[reference][]*object{}}
-	for _, source := range sources {
-		own := map[reference][]*object{}
-		for _, o := range source.objects {
-			ref := reference{o.kind, o.name}
-			s.objects, s.byName[ref], own[ref] = append(s.objects, o), append(s.byName[ref], o), append(own[ref], o)
-		}
-		s.bySource[source] = own
-	}
-	return s
-}
-
-// lookup returns the objects that a reference from another object may mean: those in the same file or overlay, or else
-// the nearest ones. An object without a namespace may be in any. More than one result means that they differ.
-func (s *side) lookup(from *object, kind, namespace, name string) []*object {
-	for _, candidates := range [][]*object{s.bySource[from.source][reference{kind, name}], s.byName[reference{kind, name}]} {
-		var found []*object
-		best := -1
-		for _, o := range candidates {
-			if o.namespace != namespace && o.namespace != "" && namespace != "" {
-				continue
-			}
-			score := 2 * sharedDepth(from.source.dir(), o.source.dir())
-			if o.namespace == namespace {
-				score++
-			}
-			if score > best {
-				found, best = nil, score
-			}
-			if score == best && (len(found) == 0 || !same(found[0], o)) {
-				found = append(found, o)
-			}
-		}
-		if found != nil {
-			return found
-		}
-	}
-	return nil
-}
-
-func (s *source) dir() string {
-	if s.kind == "" {
-		return path.Dir(s.key)
-	}
-	return s.key
-}
-
-// sharedDepth measures how near two directories are: twice the depth of their common parent, and one more if they are the same.
-func sharedDepth(a, b string) (depth int) {
-	if a == b {
-		return 2*strings.Count(a, "/") + 3
-	}
-	for {
-		headA, restA, _ := strings.Cut(a, "/")
-		headB, restB, _ := strings.Cut(b, "/")
-		if headA != headB {
-			return depth
-		}
-		a, b, depth = restA, restB, depth+2
-	}
-}
 
 func (o *object) node() *tree.Node {
 	if o == nil {
@@ -108,23 +33,24 @@ func (p pair) latest() *object {
 	return p.before
 }
 
+// identity is what makes two objects the same object in a management cluster.
+type identity struct{ kind, namespace, name string }
+
+func (o *object) identity() identity { return identity{o.kind, o.namespace, o.name} }
+
 // pairs matches objects by kind, namespace and name. Where several files or overlays have the same object, each is
 // matched with itself first. An object that only moved to another file or overlay is no change.
-func pairs(before, after *side) []pair {
-	type identity struct {
-		reference
-		namespace string
-	}
+func pairs(before, after []*object) []pair {
 	type group struct{ before, after []*object }
 	groups := map[identity]*group{}
 	var order []*group
-	for i, o := range slices.Concat(after.objects, before.objects) {
-		id := identity{reference{o.kind, o.name}, o.namespace}
+	for i, o := range slices.Concat(after, before) {
+		id := o.identity()
 		if groups[id] == nil {
 			groups[id] = &group{}
 			order = append(order, groups[id])
 		}
-		if g := groups[id]; i < len(after.objects) {
+		if g := groups[id]; i < len(after) {
 			g.after = append(g.after, o)
 		} else {
 			g.before = append(g.before, o)

@@ -54,9 +54,26 @@ func compare(before, after []*source) (*Plan, error) {
 	if err := load(before, after); err != nil {
 		return nil, err
 	}
+	markUnlisted(before, after)
 	p := &planner{before: newSide(before), after: newSide(after), refused: map[*object]bool{}, topologies: map[pair]topologyPair{}}
-	all := pairs(p.before, p.after)
+	// A named kustomization that has become a base is still deployed, so its new overlays need not have its objects.
+	all := slices.DeleteFunc(pairs(p.before.objects, p.after.objects), func(pair pair) bool {
+		s := pair.latest().source
+		return pair.after == nil && s.named && s.plannedAsBase() && s.other.problem == ""
+	})
 	p.deleted = findDeletedClusters(p.before, all)
+	plan := p.compareAll(all)
+	p.compareBases(plan, after)
+	plan.addUnreadable(before, after)
+	plan.noteTransformers(after)
+	slices.SortStableFunc(plan.Changes, func(a, b Entry) int {
+		return cmp.Or(a.Effect.Rank()-b.Effect.Rank(), strings.Compare(a.Resource, b.Resource), strings.Compare(a.Overlay+a.File, b.Overlay+b.File))
+	})
+	return plan, nil
+}
+
+// compareAll compares the pairs, on all cores.
+func (p *planner) compareAll(all []pair) *Plan {
 	p.render(all)
 	plan := &Plan{Changes: p.refuseShared(all)}
 	results := make([]result, len(all))
@@ -71,12 +88,7 @@ func compare(before, after []*source) (*Plan, error) {
 	for _, pair := range all {
 		plan.noteUnused(pair, used[pair.after] || p.refused[pair.after])
 	}
-	plan.addUnreadable(before, after)
-	plan.noteTransformers(after)
-	slices.SortStableFunc(plan.Changes, func(a, b Entry) int {
-		return cmp.Or(a.Effect.Rank()-b.Effect.Rank(), strings.Compare(a.Resource, b.Resource), strings.Compare(a.Overlay+a.File, b.Overlay+b.File))
-	})
-	return plan, nil
+	return plan
 }
 
 // selected reports whether any of the objects, which may be nil, is under the paths that the user asked about.
@@ -128,7 +140,7 @@ func (p *planner) compareOwner(pair pair) result {
 	}
 	entry := newEntry(o, o.kind, o.name, change)
 	entry.setReplicas(pair.before.node().Get("spec", "replicas"), pair.after.node().Get("spec", "replicas"))
-	r.entries = []Entry{doubt(entry, pair)}
+	r.entries = []Entry{p.explainAbsence(entry, pair)}
 	return r
 }
 
@@ -158,10 +170,14 @@ func (o *object) resource() string { return resourceName(o.kind, o.namespace, o.
 
 const unreadableReason = "One side cannot be read or built, so the effect is not known. Fix the cause, plan the rendered output instead, or exclude it."
 
-// doubt corrects the entry of an object that seems created or deleted only because its source is unreadable on the other side.
-func doubt(e Entry, pair pair) Entry {
-	if o := pair.latest(); (pair.before == nil || pair.after == nil) && o.otherSideUnreadable() {
+// explainAbsence corrects the entry of an object that one side lacks, although that side has its file or overlay.
+func (p *planner) explainAbsence(e Entry, pair pair) Entry {
+	switch o := pair.latest(); {
+	case pair.before != nil && pair.after != nil:
+	case o.otherSideUnreadable():
 		e.Effect, e.Reason, e.Detail = rollout.Unknown, unreadableReason, redact.Text(o.source.other.problem)
+	case pair.after == nil && o.source.overlay != nil && p.after.unlisted[reference{o.kind, o.name}]:
+		e.Reason = unlistedReason
 	}
 	return e
 }
@@ -176,9 +192,10 @@ func (p *Plan) addUnreadable(before, after []*source) {
 		}
 	}
 	for i, s := range slices.Concat(after, before) {
-		reported := i >= len(after) && s.other != nil && s.other.problem != "" || s.other != nil && covered[s.other.name]
+		reported := i >= len(after) && s.other != nil && s.other.problem != "" && s.other.applied() || s.other != nil && covered[s.other.name]
 		switch {
-		case s.problem == "" || !s.selected || reported:
+		case s.problem == "" || !s.selected || !s.applied() || reported:
+		case i >= len(after) && !s.changed(): // it has only become a base
 		case s.changed():
 			p.Changes = append(p.Changes, Entry{
 				Resource: cmp.Or(s.kind, "File") + "/" + s.name, Effect: rollout.Unknown, Reason: unreadableReason, Detail: redact.Text(s.problem), File: s.name,
@@ -192,7 +209,7 @@ func (p *Plan) addUnreadable(before, after []*source) {
 // noteTransformers notes the changed overlays that run kubeadmend, because builds leave that transformer out.
 func (p *Plan) noteTransformers(after []*source) {
 	for _, s := range after {
-		if s.overlay != nil && s.selected && s.relevant && s.other != nil && s.changed() && (s.overlay.RunsKubeadmend() || s.other.overlay.RunsKubeadmend()) {
+		if s.overlay != nil && s.applied() && s.selected && s.relevant && s.other != nil && s.changed() && (s.overlay.RunsKubeadmend() || s.other.overlay.RunsKubeadmend()) {
 			p.Notes = append(p.Notes, Note{Subject: s.name, Text: "This overlay was built without its kubeadmend transformer. To include the repairs, compare the output of kustomize build."})
 		}
 	}

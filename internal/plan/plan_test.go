@@ -111,10 +111,7 @@ var (
 
 func TestDirectories(t *testing.T) {
 	const broken = "\n  - : [\n"
-	for name, c := range map[string]struct {
-		before, changes files
-		want            []string
-	}{
+	runChanges(t, map[string]change{
 		"formatting": {files{"a.yaml": oldPlane}, files{"a.yaml": "\ufeff# comment\r\n---\r\n---\r\n" + strings.ReplaceAll(controlPlane("'cp'", `"v1.33.0"`, ""), "\n", "\r\n")}, nil},
 		"moved":      {files{"a.yaml": oldPlane}, files{"a.yaml": "", "x/b.yml": oldPlane}, nil},
 		"put in a List": {files{"a.yaml": oldPlane}, files{"a.yaml": "kind: List\nitems:\n-\n" + mendtest.Indent(newPlane, "  ")}, []string{
@@ -170,9 +167,7 @@ func TestDirectories(t *testing.T) {
 			files{"a/c.yaml": cluster, "a/cp.yaml": oldPlane, "b/c.yaml": cluster, "b/cp.yaml": oldPlane}, files{"b/c.yaml": ""}, []string{"KubeadmControlPlane/cp deleted new/b/cp.yaml"},
 		},
 		"unused template": {files{"t.yaml": workerTemplate("t", "")}, files{"t.yaml": workerTemplate("t", "verbosity: 1")}, []string{"note KubeadmConfigTemplate/t in new/t.yaml"}},
-	} {
-		t.Run(name, func(t *testing.T) { assert.Equal(t, c.want, outline(t, c.before, c.before.with(c.changes))) })
-	}
+	})
 }
 
 func TestText(t *testing.T) {

@@ -24,14 +24,18 @@ type source struct {
 	kind     string // "Kustomization", "Chart", or "" for a file
 	key      string // the same on both sides
 	name     string // as it is shown
+	file     string // the key of the file itself, or of a kustomization's own file
 	selected bool   // it has a file under the paths that the user asked about
-	named    bool   // the user named this file, so it must parse
+	named    bool   // the user named it; such a file must parse, and such a base is planned
 	relevant bool   // one of its several files mentions Cluster API
 	digest   [sha256.Size]byte
 
 	data     []byte
 	overlay  *overlay.Overlay
 	showPath func(string) string
+	loads    map[string]overlay.Role // the overlay's files, by key
+	base     bool                    // another kustomization uses this one
+	unlisted bool                    // it is not applied on this side, because no kustomization lists it; see markUnlisted
 
 	other   *source // the same source on the other side
 	problem string  // why its objects are not known, as the end of a sentence
@@ -40,12 +44,24 @@ type source struct {
 
 func (s *source) changed() bool { return s.other == nil || s.other.digest != s.digest }
 
+// applied reports whether the source's objects are taken to reach the management cluster as they are.
+func (s *source) applied() bool { return !s.base && !s.unlisted }
+
+// needsBuild reports whether an overlay's objects are needed.
+func (s *source) needsBuild() bool {
+	if s.base && (s.other == nil || s.other.base) && !s.plannedAsBase() {
+		return false
+	}
+	return s.relevant || s.changed() && s.selected
+}
+
 // object is a Cluster API object.
 type object struct {
 	root                  *tree.Node
 	kind, namespace, name string
 	source                *source
-	line                  int // in a file
+	line                  int  // in a file
+	unlisted              bool // like its source's, for this object alone
 }
 
 // loader parses each document once, so an object that did not change is the same node on both sides.
@@ -70,8 +86,8 @@ func load(before, after []*source) error {
 			return err
 		}
 	}
-	l.build(before, func(s *source) bool { return s.relevant || s.changed() && s.selected })
-	l.build(after, func(s *source) bool { return s.changed() && (s.relevant || s.selected) })
+	l.build(before, (*source).needsBuild)
+	l.build(after, func(s *source) bool { return s.changed() && s.needsBuild() })
 	for _, s := range after {
 		if s.overlay != nil && !s.changed() {
 			s.problem = s.other.problem

@@ -100,7 +100,7 @@ func (p *planner) compareCluster(pair pair) result {
 			if was == nil && pair.before != nil {
 				entry.Effect, entry.Reason = rollout.Unknown, "The topology takes over the objects of an existing Cluster, which plan cannot pair with the rendered ones."
 			}
-			r.entries = append(r.entries, doubt(entry, pair))
+			r.entries = append(r.entries, p.explainAbsence(entry, pair))
 		}
 	}
 	existing := map[string]*group{}
