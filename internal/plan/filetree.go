@@ -107,6 +107,7 @@ func (t *fileTree) sources() ([]*source, error) {
 			return nil, fmt.Errorf("%s: the input is larger than the limit of %d MiB", t.show("."), input.MaxBytes>>20)
 		}
 		s.data, s.digest = data, sha256.Sum256(data)
+		s.ownContent = s.digest
 		sources = append(sources, s)
 	}
 	for _, dir := range slices.Sorted(maps.Keys(charts)) {
@@ -208,13 +209,17 @@ func (t *fileTree) summarize(file string) summary {
 
 // group returns a source that is made of several files.
 func (t *fileTree) group(dir string, files []string) *source {
-	s, digest := &source{key: dir, name: t.show(dir)}, sha256.New()
+	s, digest, own := &source{key: dir, name: t.show(dir)}, sha256.New(), sha256.New()
 	for _, file := range files {
 		f := t.summarize(file)
 		fmt.Fprintf(digest, "%q %x\n", f.name, f.digest)
+		if within(f.name, dir) {
+			own.Write(f.digest[:])
+		}
 		s.selected, s.relevant = s.selected || t.selected(file), s.relevant || f.relevant
 	}
 	digest.Sum(s.digest[:0])
+	own.Sum(s.ownContent[:0])
 	return s
 }
 

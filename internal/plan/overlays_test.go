@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -95,5 +96,33 @@ func TestABaseThatMayBeDeployed(t *testing.T) {
 			commit(t, c.committed, c.script)
 			assert.Equal(t, c.want, sinceHead(t, c.path))
 		})
+	}
+}
+
+func TestRenamedOverlays(t *testing.T) {
+	// side gives each overlay, written as DIRECTORY or DIRECTORY=VERSION, the control plane of one base.
+	side := func(replicas string, overlays ...string) files {
+		all := files{"base/kustomization.yaml": "resources: [cp.yaml]", "base/cp.yaml": strings.Replace(oldPlane, "replicas: 3", "replicas: "+replicas, 1)}
+		for _, overlay := range overlays {
+			dir, version, pinned := strings.Cut(overlay, "=")
+			all[dir+"/kustomization.yaml"] = "resources: [../base]"
+			if pinned {
+				all[dir+"/kustomization.yaml"] += "\npatches: [{target: {name: cp}, patch: '- {op: add, path: /spec/version, value: " + version + "}'}]"
+			}
+		}
+		return all
+	}
+	for name, c := range map[string]struct {
+		before, after files
+		want          string
+	}{
+		"equal copies":      {side("3", "a", "b"), side("5", "c", "d"), "no-rollout new/c, no-rollout new/d"},
+		"by their patches":  {side("3", "a=v1.33.0", "b=v1.34.0"), side("5", "c=v1.34.0", "d=v1.33.0"), "no-rollout new/c, no-rollout new/d"},
+		"by their names":    {side("3", "x-eu=v1.33.0", "x-us=v1.34.0"), side("3", "eu=v1.34.0", "us=v1.33.0"), "replaces-machines new/eu, replaces-machines new/us"},
+		"by elimination":    {side("3", "a=v1.33.0", "b=v1.34.0"), side("3", "c=v1.33.0", "d=v1.35.0"), "replaces-machines new/d"},
+		"one is deleted":    {side("3", "a", "b"), side("5", "c"), "deleted old/b, no-rollout new/c"},
+		"it is not obvious": {side("3", "a=v1.33.0", "b=v1.34.0"), side("3", "c=v1.34.1", "d=v1.34.2"), "deleted old/a, deleted old/b, created new/c, created new/d"},
+	} {
+		assert.Equal(t, c.want, strings.ReplaceAll(strings.Join(outline(t, c.before, c.after), ", "), "KubeadmControlPlane/cp ", ""), name)
 	}
 }

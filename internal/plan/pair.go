@@ -1,7 +1,9 @@
 package plan
 
 import (
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/rollout"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
@@ -58,51 +60,94 @@ func pairs(before, after []*object) []pair {
 	}
 	var all []pair
 	for _, g := range order {
-		for _, key := range []func(*object) string{
-			func(o *object) string { return o.source.kind + " " + o.source.key },
-			func(o *object) string { return o.source.dir() },
-		} {
-			all, g.before, g.after = pairBy(all, g.before, g.after, key)
-		}
-		all = pairMoved(all, g.before, g.after)
+		m := matching{before: g.before, after: g.after}
+		m.pairAll()
+		all = append(all, m.pairs...)
 	}
 	return all
 }
 
-// pairBy appends the pairs whose keys are equal, and returns the objects that are left.
-func pairBy(all []pair, before, after []*object, key func(*object) string) (_ []pair, oldLeft, newLeft []*object) {
-	waiting, taken := map[string][]*object{}, map[*object]bool{}
-	for _, o := range before {
-		waiting[key(o)] = append(waiting[key(o)], o)
-	}
-	for _, o := range after {
-		if queue := waiting[key(o)]; len(queue) > 0 {
-			all, waiting[key(o)], taken[queue[0]] = append(all, pair{queue[0], o}), queue[1:], true
-		} else {
-			newLeft = append(newLeft, o)
-		}
-	}
-	return all, slices.DeleteFunc(before, func(o *object) bool { return taken[o] }), newLeft
+// matching pairs the old and new copies of one object. before and after are those that have no pair yet.
+type matching struct {
+	pairs         []pair
+	before, after []*object
 }
 
-// pairMoved pairs objects that are in other places now. One old object may have become several, as a base does that
-// gets its first overlays. An object is not paired if its own file or overlay is still there, but cannot be read.
-func pairMoved(all []pair, before, after []*object) []pair {
-	taken := map[*object]bool{}
-	for _, o := range after {
-		i := slices.IndexFunc(before, func(old *object) bool {
-			return !old.otherSideUnreadable() && (len(before) == 1 || !taken[old] && same(old, o))
-		})
-		if i < 0 || o.otherSideUnreadable() {
-			all = append(all, pair{nil, o})
-			continue
+// pairAll tries the evidence that two copies are the same object, the strongest first.
+func (m *matching) pairAll() {
+	m.pairBy(func(o *object) string { return o.source.kind + " " + o.source.key })
+	m.pairBy(func(o *object) string { return o.source.dir() })
+	m.leaveUnpaired((*object).otherSideUnreadable) // it may well be there still
+	if len(m.before) == 1 && len(m.after) > 0 {    // it moved, or became several, as a base does that gets its first overlays
+		for _, o := range m.after {
+			m.pairs = append(m.pairs, pair{m.before[0], o})
 		}
-		all, taken[before[i]] = append(all, pair{before[i], o}), true
+		return
 	}
-	for _, o := range before {
-		if !taken[o] {
-			all = append(all, pair{o, nil})
+	if len(m.before) > 0 && len(m.after) > 0 {
+		names := distinctNames(m.before)
+		maps.Copy(names, distinctNames(m.after))
+		m.pairBy(func(o *object) string { return names[o] })
+		m.pairBy(func(o *object) string { return string(o.source.ownContent[:]) })
+		m.pairIf(same)
+		if !slices.ContainsFunc(m.before, func(o *object) bool { return !same(o, m.before[0]) }) {
+			m.pairIf(func(_, _ *object) bool { return true }) // every pairing gives the same effects
 		}
 	}
-	return all
+	m.leaveUnpaired(func(*object) bool { return true })
+}
+
+// pairBy pairs the copies whose keys are equal.
+func (m *matching) pairBy(key func(*object) string) {
+	keys := map[*object]string{}
+	for _, o := range slices.Concat(m.before, m.after) {
+		keys[o] = key(o)
+	}
+	m.pairIf(func(before, after *object) bool { return keys[before] == keys[after] })
+}
+
+// pairIf pairs each new copy with the first old one that matches.
+func (m *matching) pairIf(match func(before, after *object) bool) {
+	m.after = slices.DeleteFunc(m.after, func(o *object) bool {
+		i := slices.IndexFunc(m.before, func(old *object) bool { return match(old, o) })
+		if i >= 0 {
+			m.pairs = append(m.pairs, pair{m.before[i], o})
+			m.before = slices.Delete(m.before, i, i+1)
+		}
+		return i >= 0
+	})
+}
+
+// leaveUnpaired gives the matching copies a pair that lacks the other side.
+func (m *matching) leaveUnpaired(match func(*object) bool) {
+	for _, o := range m.after {
+		if match(o) {
+			m.pairs = append(m.pairs, pair{nil, o})
+		}
+	}
+	for _, o := range m.before {
+		if match(o) {
+			m.pairs = append(m.pairs, pair{o, nil})
+		}
+	}
+	m.before, m.after = slices.DeleteFunc(m.before, match), slices.DeleteFunc(m.after, match)
+}
+
+// distinctNames returns the words that set the path of each object apart from the others: "eu" for overlays/eu-prod
+// beside overlays/us-prod.
+func distinctNames(objects []*object) map[*object]string {
+	words, count := make([][]string, len(objects)), map[string]int{}
+	for i, o := range objects {
+		words[i] = strings.FieldsFunc(o.source.key, func(r rune) bool { return strings.ContainsRune("/-_. ", r) })
+		slices.Sort(words[i])
+		words[i] = slices.Compact(words[i])
+		for _, word := range words[i] {
+			count[word]++
+		}
+	}
+	names := map[*object]string{}
+	for i, o := range objects {
+		names[o] = strings.Join(slices.DeleteFunc(words[i], func(word string) bool { return count[word] == len(objects) }), " ")
+	}
+	return names
 }

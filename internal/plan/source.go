@@ -28,7 +28,8 @@ type source struct {
 	selected bool   // it has a file under the paths that the user asked about
 	named    bool   // the user named it; such a file must parse, and such a base is planned
 	relevant bool   // one of its several files mentions Cluster API
-	digest   [sha256.Size]byte
+	// digest covers the paths and contents of all its files, and ownContent the contents of those in its own directory.
+	digest, ownContent [sha256.Size]byte
 
 	data     []byte
 	overlay  *overlay.Overlay
