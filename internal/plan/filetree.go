@@ -138,7 +138,7 @@ func (t *fileTree) linksToUsed(name string, used map[string]bool) bool {
 }
 
 // outermost returns the highest of the directories that contains a file, or "".
-func outermost(dirs map[string][]string, name string) (found string) {
+func outermost[V any](dirs map[string]V, name string) (found string) {
 	for dir := name; dir != "." && len(dirs) > 0; {
 		dir = path.Dir(dir)
 		if _, ok := dirs[dir]; ok {

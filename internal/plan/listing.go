@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -83,16 +82,22 @@ func (s *source) objectsNotOnOtherSide() []*object {
 	return slices.DeleteFunc(slices.Clone(s.objects), func(o *object) bool { return there[o.identity()] })
 }
 
-// markStrayPatches marks the incomplete objects in files that lie in a kustomization's directory, but are not listed.
+// markStrayPatches marks the incomplete objects in files that no kustomization lists, if the file is under a
+// kustomization's directory, or an overlay has an object of that kind and name.
 func markStrayPatches(sources []*source) {
-	dirs := map[string]bool{}
+	dirs, built := map[string]bool{}, map[reference]bool{}
 	for _, s := range sources {
-		dirs[s.key] = dirs[s.key] || s.overlay != nil
+		if s.overlay != nil {
+			dirs[s.key] = true
+			for _, o := range s.objects {
+				built[reference{o.kind, o.name}] = true
+			}
+		}
 	}
 	for _, s := range sources {
-		if s.overlay == nil && (dirs[s.dir()] || path.Base(s.dir()) == "patches" && dirs[path.Dir(s.dir())]) {
-			for _, o := range s.objects {
-				o.unlisted = o.unlisted || o.incomplete()
+		for _, o := range s.objects {
+			if s.overlay == nil && o.incomplete() && (built[reference{o.kind, o.name}] || outermost(dirs, s.key) != "") {
+				o.unlisted = true
 			}
 		}
 	}
@@ -105,6 +110,10 @@ func (o *object) incomplete() bool {
 		return spec.Get("machineTemplate") == nil && (spec.Get("version") == nil || spec.Get("kubeadmConfigSpec") == nil)
 	case rollout.MachineDeployment, rollout.MachinePool:
 		return spec.Get("clusterName") == nil && spec.Get("template", "spec", "bootstrap") == nil
+	case clusterKind:
+		return spec.Get("topology") != nil && spec.Get("topology", "class") == nil && spec.Get("topology", "classRef") == nil
+	case classKind:
+		return spec.Get("infrastructure") == nil && spec.Get("controlPlane") == nil
 	}
 	return false
 }

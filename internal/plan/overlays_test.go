@@ -57,6 +57,10 @@ func TestLeavingABuild(t *testing.T) {
 		"whole patch unlisted":   {overlays, files{"prod/kustomization.yaml": "resources: [../base]"}, nil},
 		"patch listed":           {single.with(files{"p/patch.yaml": replicasPatch}), patched, scaled},
 		"unlisted patch deleted": {single.with(files{"p/patch.yaml": replicasPatch}), files{"p/patch.yaml": ""}, nil},
+		"patch, never listed":    {single, files{"p/a/b/patch.yaml": strings.Replace(replicasPatch, "cp", "other", 1)}, nil},
+		"patch, elsewhere":       {single, files{"shared/patch.yaml": replicasPatch}, nil},
+		"patch of a topology":    {single, files{"p/patch.yaml": strings.Replace(cluster, "controlPlaneRef", "topology", 1)}, nil},
+		"manifest, never listed": {single, files{"p/a.yaml": controlPlane("a", "v1.33.0", "")}, []string{"KubeadmControlPlane/a created new/p/a.yaml"}},
 		"manifest becomes patch": {
 			files{"prod/pin.yaml": oldPlane}, layered.with(files{"prod/kustomization.yaml": overlays["prod/kustomization.yaml"], "prod/pin.yaml": newPlane}),
 			[]string{"KubeadmControlPlane/cp replaces-machines new/prod"},
