@@ -49,7 +49,7 @@ It is 2 if the comparison could not be made.`,
 			if err != nil {
 				return err
 			}
-			result, err := makePlan(cmd, base, paths, excluded)
+			result, err := makePlan(cmd, base, paths, plan.Options{Exclude: excluded, Progress: progressOn(cmd.ErrOrStderr())})
 			if err != nil {
 				return err
 			}
@@ -72,14 +72,14 @@ It is 2 if the comparison could not be made.`,
 	return cmd
 }
 
-func makePlan(cmd *cobra.Command, base string, paths []string, exclude plan.Exclude) (*plan.Plan, error) {
+func makePlan(cmd *cobra.Command, base string, paths []string, options plan.Options) (*plan.Plan, error) {
 	switch withBase := cmd.Flags().Changed("base"); {
 	case withBase && base == "":
 		return nil, errors.New("--base needs a Git revision, such as origin/main")
 	case withBase && len(paths) == 0:
-		return plan.Revision(base, []string{"."}, exclude)
+		return plan.Revision(base, []string{"."}, options)
 	case withBase:
-		return plan.Revision(base, paths, exclude)
+		return plan.Revision(base, paths, options)
 	case len(paths) != 2:
 		return nil, errors.New(`plan takes OLD and NEW, or --base with a Git revision; see "kubeadmend plan --help"`)
 	case paths[0] == "-" && paths[1] == "-":
@@ -103,11 +103,11 @@ func makePlan(cmd *cobra.Command, base string, paths []string, exclude plan.Excl
 	}
 	switch {
 	case files[0] == nil && files[1] == nil:
-		return plan.Directories(paths[0], paths[1], exclude)
+		return plan.Directories(paths[0], paths[1], options)
 	case files[0] == nil || files[1] == nil:
 		return nil, errors.New("OLD and NEW must be two files or two directories")
 	}
-	return plan.Files(files[0], files[1])
+	return plan.Files(files[0], files[1], options)
 }
 
 func writePlan(w io.Writer, result *plan.Plan, format string) (err error) {

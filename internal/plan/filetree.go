@@ -72,19 +72,21 @@ func (t *fileTree) read(file string) ([]byte, error) {
 }
 
 // sources divides the tree into kustomizations, Helm charts, and the files that belong to neither.
-func (t *fileTree) sources() ([]*source, error) {
-	slices.Sort(t.files)
-	t.files = slices.DeleteFunc(slices.Compact(t.files), t.leftOut)
+func (t *fileTree) sources(progress Progress) ([]*source, error) {
+	const step = "reading files"
+	files := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(t.files))), t.leftOut)
+	defer progress.report(step, len(files), len(files))
 	t.summaries = map[string]summary{}
-	sources, used := t.overlays(t.files)
+	sources, used := t.overlays(files)
 	charts := map[string][]string{}
-	for _, name := range t.files {
+	for _, name := range files {
 		if path.Base(name) == "Chart.yaml" {
 			charts[path.Dir(name)] = nil
 		}
 	}
 	total := 0
-	for _, name := range t.files {
+	for i, name := range files {
+		progress.report(step, i, len(files))
 		file := t.abs(name)
 		s := &source{key: name, file: name, name: t.show(name), selected: t.selected(file), named: slices.Contains(t.paths, file)}
 		if chart := outermost(charts, name); chart != "" && !s.named {

@@ -39,7 +39,7 @@ func sinceHead(t *testing.T, paths ...string) []string {
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
-	result, err := plan.Revision("HEAD", paths, nil)
+	result, err := plan.Revision("HEAD", paths, plan.Options{})
 	require.NoError(t, err)
 	return lines(result)
 }

@@ -11,6 +11,7 @@ type side struct {
 	byName   map[reference][]*object
 	bySource map[*source]map[reference][]*object
 	unlisted map[reference]bool
+	excluded func() *side // may be nil
 }
 
 // reference is a kind and a name.
@@ -36,8 +37,14 @@ func newSide(sources []*source) *side {
 }
 
 // lookup returns the objects that a reference from another object may mean: those in the same file or overlay, or else
-// the nearest ones. An object without a namespace may be in any. More than one result means that they differ.
+// the nearest ones, or else excluded ones. An object without a namespace may be in any. More than one result means that
+// they differ.
 func (s *side) lookup(from *object, kind, namespace, name string) []*object {
+	if s.excluded != nil && s.bySource[from.source] == nil { // an excluded class prefers the templates beside it
+		if found := s.excluded().lookup(from, kind, namespace, name); found != nil {
+			return found
+		}
+	}
 	for _, candidates := range [][]*object{s.bySource[from.source][reference{kind, name}], s.byName[reference{kind, name}]} {
 		var found []*object
 		best := -1
@@ -59,6 +66,9 @@ func (s *side) lookup(from *object, kind, namespace, name string) []*object {
 		if found != nil {
 			return found
 		}
+	}
+	if s.excluded != nil {
+		return s.excluded().lookup(from, kind, namespace, name)
 	}
 	return nil
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/locate"
-	"github.com/kubeadmend/kubeadmend/internal/parallel"
 	"github.com/kubeadmend/kubeadmend/internal/redact"
 	"github.com/kubeadmend/kubeadmend/internal/rollout"
 )
@@ -40,6 +39,8 @@ type planner struct {
 	refused       map[*object]bool      // the classes and control plane templates whose update is refused
 	topologies    map[pair]topologyPair // of each Cluster
 	deleted       deletedClusters
+	excluded      *excludedFiles
+	progress      Progress
 }
 
 // result is what the comparison of one pair gives.
@@ -50,12 +51,17 @@ type result struct {
 	uses     []*object // the templates and classes that it took into account
 }
 
-func compare(before, after []*source) (*Plan, error) {
-	if err := load(before, after); err != nil {
+func compare(before, after []*source, excluded *excludedFiles, progress Progress) (*Plan, error) {
+	if err := load(before, after, progress); err != nil {
 		return nil, err
 	}
 	markUnlisted(before, after)
-	p := &planner{before: newSide(before), after: newSide(after), refused: map[*object]bool{}, topologies: map[pair]topologyPair{}}
+	p := &planner{
+		before: newSide(before), after: newSide(after), refused: map[*object]bool{}, topologies: map[pair]topologyPair{},
+		excluded: excluded, progress: progress,
+	}
+	p.before.excluded = func() *side { return excluded.side(0) }
+	p.after.excluded = func() *side { return excluded.side(1) }
 	// A named kustomization that has become a base is still deployed, so its new overlays need not have its objects.
 	all := slices.DeleteFunc(pairs(p.before.objects, p.after.objects), func(pair pair) bool {
 		s := pair.latest().source
@@ -77,7 +83,7 @@ func (p *planner) compareAll(all []pair) *Plan {
 	p.render(all)
 	plan := &Plan{Changes: p.refuseShared(all)}
 	results := make([]result, len(all))
-	parallel.For(len(all), func(i int) { results[i] = p.compare(all[i]) })
+	p.progress.each("comparing objects", len(all), func(i int) { results[i] = p.compare(all[i]) })
 	used := map[*object]bool{}
 	for _, r := range results {
 		plan.Changes, plan.Notes, plan.Compared = append(plan.Changes, r.entries...), append(plan.Notes, r.notes...), plan.Compared+r.compared

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -43,7 +44,7 @@ func write(t *testing.T, before, after files) {
 func outline(t *testing.T, before, after files) []string {
 	t.Helper()
 	write(t, before, after)
-	result, err := plan.Directories("old", "new", nil)
+	result, err := plan.Directories("old", "new", plan.Options{})
 	require.NoError(t, err)
 	return lines(result)
 }
@@ -251,4 +252,23 @@ func TestClosingLineWithoutChanges(t *testing.T) {
 		write(t, side, side)
 		assert.Contains(t, mendtest.Run("", "plan", "old", "new").Stdout, want)
 	}
+}
+
+func TestEveryStepReportsItsEnd(t *testing.T) {
+	before := topologyFiles(t).with(layered)
+	write(t, before, before.with(files{"cluster.yaml": strings.Replace(before["cluster.yaml"], "small", "large", 1)}))
+	var mutex sync.Mutex
+	open := map[string]int{}
+	_, err := plan.Directories("old", "new", plan.Options{Progress: func(step string, done, total int) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		if done == 0 {
+			open[step]++
+		}
+		if done == total {
+			open[step]--
+		}
+	}})
+	require.NoError(t, err)
+	assert.Equal(t, map[string]int{"reading files": 0, "parsing documents": 0, "building overlays": 0, "rendering topologies": 0, "comparing objects": 0}, open)
 }

@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"github.com/kubeadmend/kubeadmend/internal/effective/clusterclass"
-	"github.com/kubeadmend/kubeadmend/internal/parallel"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 )
@@ -102,9 +101,9 @@ func (p *planner) render(all []pair) {
 	}
 	var batches [][]*topology
 	for _, topologies := range users {
-		batches = slices.AppendSeq(batches, slices.Chunk(topologies, len(topologies)/runtime.GOMAXPROCS(0)+1))
+		batches = slices.AppendSeq(batches, slices.Chunk(topologies, min(len(topologies)/runtime.GOMAXPROCS(0)+1, stepSize)))
 	}
-	parallel.For(len(batches), func(i int) { renderBatch(batches[i]) })
+	p.progress.each("rendering topologies", len(batches), func(i int) { renderBatch(batches[i]) })
 }
 
 // renderBatch renders topologies that share a class. The references are resolved already, so the catalog gets only what

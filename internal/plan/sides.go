@@ -14,26 +14,32 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/overlay"
 )
 
-// Exclude reports whether the file at an absolute path is left out.
-type Exclude func(path string) bool
+// Options are the settings of a comparison. The zero value is ready to use.
+type Options struct {
+	// Exclude, if set, reports whether the file at an absolute path is left out.
+	Exclude  func(path string) bool
+	Progress Progress
+}
+
+func (o Options) excludes(dir, name string) bool {
+	return o.Exclude != nil && o.Exclude(filepath.Join(dir, name))
+}
 
 // Files compares two streams of manifests, each as it is. One that does not parse is an error.
-func Files(before, after *input.File) (*Plan, error) {
+func Files(before, after *input.File, options Options) (*Plan, error) {
 	var sides [2][]*source
 	for i, file := range []*input.File{before, after} {
 		sides[i] = []*source{{name: file.Name, data: file.Data, digest: sha256.Sum256(file.Data), selected: true, named: true}}
 	}
-	return compare(sides[0], sides[1])
+	return compare(sides[0], sides[1], &excludedFiles{}, options.Progress)
 }
 
 // Directories compares two directories, after building the kustomizations in each.
-func Directories(before, after string, exclude Exclude) (*Plan, error) {
-	var sides [2][]*source
+func Directories(before, after string, options Options) (*Plan, error) {
+	var trees []*fileTree
 	roots := []string{overlay.RealPath(before), overlay.RealPath(after)}
 	// A file that is excluded on one side is left out of both, or it would seem created or deleted.
-	excluded := func(name string) bool {
-		return exclude != nil && (exclude(filepath.Join(roots[0], name)) || exclude(filepath.Join(roots[1], name)))
-	}
+	excluded := func(name string) bool { return options.excludes(roots[0], name) || options.excludes(roots[1], name) }
 	for i, dir := range []string{before, after} {
 		root := roots[i]
 		t := &fileTree{
@@ -54,16 +60,29 @@ func Directories(before, after string, exclude Exclude) (*Plan, error) {
 		if err != nil {
 			return nil, err
 		}
-		if sides[i], err = t.sources(); err != nil {
-			return nil, err
-		}
+		trees = append(trees, t)
 	}
-	return compare(sides[0], sides[1])
+	plan, _, err := compareTrees(trees[0], trees[1], options.Progress)
+	return plan, err
+}
+
+// compareTrees returns the plan, and the sources of the new tree.
+func compareTrees(before, after *fileTree, progress Progress) (*Plan, []*source, error) {
+	was, err := before.sources(progress)
+	if err != nil {
+		return nil, nil, err
+	}
+	is, err := after.sources(progress)
+	if err != nil {
+		return nil, nil, err
+	}
+	plan, err := compare(was, is, &excludedFiles{trees: []*fileTree{before, after}}, progress)
+	return plan, is, err
 }
 
 // Revision compares a Git revision with the working tree. It reads the whole repository, because a change under the
 // paths can reach clusters elsewhere, and reports what involves a file under the paths.
-func Revision(name string, paths []string, exclude Exclude) (plan *Plan, err error) {
+func Revision(name string, paths []string, options Options) (plan *Plan, err error) {
 	top, resolved, err := locateInRepository(paths)
 	if err != nil {
 		return nil, err
@@ -86,23 +105,15 @@ func Revision(name string, paths []string, exclude Exclude) (plan *Plan, err err
 		}
 	}
 	here := overlay.RealPath(".")
-	side := func(fsys *snapshot, prefix string) ([]*source, error) {
-		t := &fileTree{
+	treeOf := func(fsys *snapshot, prefix string) *fileTree {
+		return &fileTree{
 			fsys: fsys, root: top, repo: overlay.New(fsys, top), files: slices.Concat(fsys.files, named), paths: resolved,
-			excluded: func(name string) bool { return exclude != nil && exclude(filepath.Join(top, name)) },
+			excluded: func(name string) bool { return options.excludes(top, name) },
 			show:     func(name string) string { return prefix + relative(here, filepath.Join(top, name)) },
 		}
-		return t.sources()
 	}
-	before, err := side(c.revision, name+":")
+	plan, after, err := compareTrees(treeOf(c.revision, name+":"), treeOf(c.working, ""), options.Progress)
 	if err != nil {
-		return nil, err
-	}
-	after, err := side(c.working, "")
-	if err != nil {
-		return nil, err
-	}
-	if plan, err = compare(before, after); err != nil {
 		return nil, err
 	}
 	for _, submodule := range c.submodules {

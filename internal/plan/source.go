@@ -10,7 +10,6 @@ import (
 
 	"github.com/kubeadmend/kubeadmend/internal/input"
 	"github.com/kubeadmend/kubeadmend/internal/overlay"
-	"github.com/kubeadmend/kubeadmend/internal/parallel"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamlscan"
@@ -67,11 +66,12 @@ type object struct {
 
 // loader parses each document once, so an object that did not change is the same node on both sides.
 type loader struct {
-	parsed sync.Map // the text of a document to its []*tree.Node
+	parsed   sync.Map // the text of a document to its []*tree.Node
+	progress Progress
 }
 
 // load finds the objects of the sources of both sides.
-func load(before, after []*source) error {
+func load(before, after []*source, progress Progress) error {
 	byKey := map[[2]string]*source{}
 	for _, s := range before {
 		byKey[[2]string{s.kind, s.key}] = s
@@ -81,7 +81,7 @@ func load(before, after []*source) error {
 			s.other.other = s
 		}
 	}
-	var l loader
+	l := loader{progress: progress}
 	for _, sources := range [][]*source{before, after} {
 		if err := l.parseFiles(sources); err != nil {
 			return err
@@ -118,23 +118,31 @@ func (l *loader) build(sources []*source, wanted func(*source) bool) {
 	for i, s := range sources {
 		overlays[i] = s.overlay
 	}
-	for i, build := range overlay.BuildAll(overlays) {
-		s := sources[i]
-		if build.Err != nil {
-			s.problem = build.Err.Describe(s.showPath)
+	const step = "building overlays"
+	for start := 0; start < len(sources); start += stepSize {
+		l.progress.report(step, start, len(sources))
+		for i, build := range overlay.BuildAll(overlays[start:min(start+stepSize, len(sources))]) {
+			l.addBuild(sources[start+i], build)
 		}
-		for _, resource := range build.Resources {
-			if !mentionsClusterAPI(resource.JSON) {
-				continue
-			}
-			roots, ok := l.parsed.Load(string(resource.JSON))
-			if !ok {
-				roots = clusterAPIObjects(tree.New(resource.Node()).Root())
-				l.parsed.Store(string(resource.JSON), roots)
-			}
-			for _, root := range roots.([]*tree.Node) {
-				s.add(root, 0)
-			}
+	}
+	l.progress.report(step, len(sources), len(sources))
+}
+
+func (l *loader) addBuild(s *source, build *overlay.Build) {
+	if build.Err != nil {
+		s.problem = build.Err.Describe(s.showPath)
+	}
+	for _, resource := range build.Resources {
+		if !mentionsClusterAPI(resource.JSON) {
+			continue
+		}
+		roots, ok := l.parsed.Load(string(resource.JSON))
+		if !ok {
+			roots = clusterAPIObjects(tree.New(resource.Node()).Root())
+			l.parsed.Store(string(resource.JSON), roots)
+		}
+		for _, root := range roots.([]*tree.Node) {
+			s.add(root, 0)
 		}
 	}
 }
@@ -163,7 +171,7 @@ func (l *loader) parseFiles(sources []*source) error {
 			}
 		}
 	}
-	parallel.For(len(documents), func(i int) { documents[i].roots, documents[i].err = l.parse(documents[i].text) })
+	l.progress.each("parsing documents", len(documents), func(i int) { documents[i].roots, documents[i].err = l.parse(documents[i].text) })
 	failed := map[*source]*input.Error{}
 	for _, d := range documents {
 		if d.err != nil && failed[d.source] == nil {

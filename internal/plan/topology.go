@@ -27,7 +27,7 @@ func (p *planner) refuseShared(all []pair) (entries []Entry) {
 			}
 		}
 	}
-	for _, pair := range all {
+	for _, pair := range slices.Concat(all, p.excluded.pairs()) {
 		o := pair.after
 		if o == nil || o.kind != classKind && o.kind != locate.KubeadmControlPlaneTemplate || !selected(o) && !needed[o] || same(pair.before, o) {
 			continue

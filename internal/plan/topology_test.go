@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kubeadmend/kubeadmend/internal/mendtest"
+	"github.com/kubeadmend/kubeadmend/internal/plan"
 )
 
 func topologyFiles(t *testing.T) files {
@@ -100,6 +102,35 @@ func TestTopologies(t *testing.T) {
 				got = append(got, strings.Join(strings.Fields(line)[:2], " "))
 			}
 			assert.Equal(t, c.want, got)
+		})
+	}
+}
+
+func TestExcludedFilesAreReadForWhatUsesThem(t *testing.T) {
+	all := topologyFiles(t)
+	class := files{"x/class.yaml": all["class.yaml"], "x/templates.yaml": all["templates.yaml"], "x/machines.yaml": all["machines.yaml"]}
+	used := class.with(files{"cluster.yaml": all["cluster.yaml"]})
+	edited := strings.Replace(all["templates.yaml"], "echo worker", "echo edited", 1)
+	refused := files{"x/templates.yaml": strings.Replace(all["templates.yaml"], "echo plane", "echo edited", 1)}
+	rolls := []string{"MachineDeployment/shop-web replaces-machines new/cluster.yaml", "MachinePool/shop-spot unknown new/cluster.yaml"}
+	for name, c := range map[string]change{
+		"class":            {used, files{"x/templates.yaml": edited}, rolls},
+		"built class":      {used.with(files{"x/kustomization.yaml": "resources: [class.yaml, templates.yaml]"}), files{"x/templates.yaml": edited}, rolls},
+		"its own template": {used.with(files{"templates.yaml": all["templates.yaml"]}), files{"x/templates.yaml": edited}, rolls},
+		"refusal":          {used, refused, []string{"KubeadmControlPlaneTemplate/plane refused new/x/templates.yaml"}},
+		"included first":   {class.with(all), refused, nil},
+		"excluded Cluster": {class.with(files{"x/c.yaml": all["cluster.yaml"], "md.yaml": deployment("absent", 1)}), refused, nil},
+		"broken file":      {used, files{"x/cp.yaml": oldPlane + " - ["}, nil},
+		"bootstrap template": {
+			files{"md.yaml": deployment("t", 1), "x/t.yaml": workerTemplate("t", "")}, files{"x/t.yaml": workerTemplate("t", "verbosity: 1")},
+			[]string{"MachineDeployment/web new-machines-only new/md.yaml"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			write(t, c.before, c.before.with(c.changes))
+			result, err := plan.Directories("old", "new", plan.Options{Exclude: func(path string) bool { return filepath.Base(filepath.Dir(path)) == "x" }})
+			require.NoError(t, err)
+			assert.Equal(t, c.want, lines(result))
 		})
 	}
 }
