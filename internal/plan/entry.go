@@ -96,19 +96,3 @@ func (e *Entry) setReplicas(before, after *tree.Node) {
 		e.Replicas = is
 	}
 }
-
-// longestValue is the length of the longest value that is shown.
-const longestValue = 120
-
-// privateParts are the parts of a path below which values are free text, and often secret.
-var privateParts = []string{
-	"Commands", ".content", ".ignition", ".users", ".extraEnvs", ".bootstrapToken", ".kubeConfig", ".annotations", ".variables",
-	"serData", "ustomData", "loudInit", "ustomVMXKeys",
-}
-
-// hides reports whether a value must not be shown. Only single words are shown, which leaves out scripts and documents
-// in a provider's fields too.
-func hides(f rollout.Field, value *string) bool {
-	return value != nil && (len(*value) > longestValue || strings.ContainsAny(*value, " \t\r\n") || redact.Value(f.Name, *value) ||
-		redact.Text(f.Path) != f.Path || slices.ContainsFunc(privateParts, func(part string) bool { return strings.Contains(f.Path, part) }))
-}

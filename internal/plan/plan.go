@@ -107,7 +107,9 @@ func (p *planner) compare(pair pair) result {
 	case ownsMachines(kind):
 		return p.compareOwner(pair)
 	case kind == clusterKind:
-		return p.compareCluster(pair)
+		r, t := p.compareCluster(pair), p.topologies[pair]
+		maskVariables(r.entries, pair.before, pair.after, t.before.classObject(), t.after.classObject())
+		return r
 	}
 	return result{}
 }

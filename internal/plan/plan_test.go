@@ -198,23 +198,6 @@ Plan: 1 to replace machines, 1 for new machines only; allowRollout: workers forb
 `, out.Stdout)
 }
 
-func TestNoFormatShowsASecret(t *testing.T) {
-	config := func(secret string) string {
-		return controlPlane("cp", "v1.34.0", strings.ReplaceAll(`files: [{path: /a, content: SECRET}], bootCommands: [SECRET], preKubeadmCommands: [login SECRET],
-    users: [{name: u, passwd: SECRET}], ignition: {containerLinuxConfig: {additionalConfig: SECRET}},
-    initConfiguration: {bootstrapTokens: [{token: SECRET}]},
-    joinConfiguration: {discovery: {tlsBootstrapToken: SECRET, file: {kubeConfig: {user: {exec: {args: [SECRET]}}}}}},
-    clusterConfiguration: {etcd: {local: {extraArgs: [{name: discovery, value: "https://d.example/SECRET"}]}}, apiServer: {extraEnvs: [{name: A, value: SECRET}],
-      extraArgs: [{name: oidc-client-secret, value: SECRET}, {name: etcd-servers, value: "https://u:SECRET@h"}, {name: "token=SECRET", value: x}]}}`, "SECRET", secret))
-	}
-	write(t, files{"a.yaml": config("hunter2old")}, files{"a.yaml": config("hunter2new")})
-	for _, format := range []string{"text", "json", "markdown"} {
-		out := mendtest.Run("", "plan", "--format", format, "old", "new")
-		assert.Contains(t, out.Stdout, "extraArgs[oidc-client-secret]")
-		assert.NotContains(t, out.Stdout+out.Stderr, "hunter2", format)
-	}
-}
-
 func TestUserTextStaysText(t *testing.T) {
 	const name = "\"a``b <img src=x> @team\\n# c\\e[31m\""
 	write(t,

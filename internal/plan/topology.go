@@ -45,6 +45,7 @@ func (p *planner) refuseShared(all []pair) (entries []Entry) {
 			entry := newEntry(o, o.kind, o.name, change)
 			entry.Detail, p.refused[o] = detail, true
 			entries = append(entries, entry)
+			maskVariables(entries[len(entries)-1:], pair.before, o)
 		}
 	}
 	return entries
@@ -126,11 +127,11 @@ func (t *topology) parts() []*object {
 	return t.class.parts
 }
 
-func (t *topology) classNode() *tree.Node {
+func (t *topology) classObject() *object {
 	if t == nil {
 		return nil
 	}
-	return t.class.object.node()
+	return t.class.object
 }
 
 // clusterRefusal returns the entry of a Cluster that Cluster API refuses.
@@ -140,7 +141,7 @@ func clusterRefusal(pair pair, was, is *topology) (Entry, bool) {
 		return Entry{}, false
 	}
 	if pair.before != nil {
-		before, after := rollout.Topology{Cluster: pair.before.root, Class: was.classNode()}, rollout.Topology{Cluster: o.root, Class: is.classNode()}
+		before, after := rollout.Topology{Cluster: pair.before.root, Class: was.classObject().node()}, rollout.Topology{Cluster: o.root, Class: is.classObject().node()}
 		if change, refused := rollout.ClusterRefusal(before, after); refused {
 			return newEntry(o, o.kind, o.name, change), true
 		}
