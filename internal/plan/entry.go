@@ -28,6 +28,7 @@ type Entry struct {
 	kind, name string
 	source     *source
 	workers    bool // it cannot affect a control plane
+	unreadable bool // the other side of its source cannot be read
 }
 
 // Field is one cause of an effect.
@@ -77,7 +78,7 @@ func resourceName(kind, namespace, name string) string {
 	return strings.Join(slices.DeleteFunc([]string{kind, namespace, name}, func(part string) bool { return part == "" }), "/")
 }
 
-// setReplicas records the replica counts that the two nodes give.
+// setReplicas records the replica counts that the two nodes give, and says what scaling down does.
 func (e *Entry) setReplicas(before, after *tree.Node) {
 	count := func(n *tree.Node) *int {
 		var replicas int
@@ -92,6 +93,9 @@ func (e *Entry) setReplicas(before, after *tree.Node) {
 		e.Replicas = was
 	case was != nil && is != nil && *was != *is:
 		e.Replicas, e.OldReplicas = is, was
+		if *is < *was && e.Effect != rollout.Refused {
+			e.Reason += " Scaling down deletes " + plural(*was-*is, "machine") + "."
+		}
 	default:
 		e.Replicas = is
 	}

@@ -176,42 +176,17 @@ func unknown(reason string) rollout.Field {
 
 func (o *object) resource() string { return resourceName(o.kind, o.namespace, o.name) }
 
-const unreadableReason = "One side cannot be read or built, so the effect is not known. Fix the cause, plan the rendered output instead, or exclude it."
-
 // explainAbsence corrects the entry of an object that one side lacks, although that side has its file or overlay.
 func (p *planner) explainAbsence(e Entry, pair pair) Entry {
 	switch o := pair.latest(); {
 	case pair.before != nil && pair.after != nil:
 	case o.otherSideUnreadable():
-		e.Effect, e.Reason, e.Detail = rollout.Unknown, unreadableReason, redact.Text(o.source.other.problem)
+		e.Effect, e.Detail, e.unreadable = rollout.Unknown, redact.Text(o.source.other.problem), true
+		e.Reason = unreadableReason(pair.before == nil, pair.after == nil)
 	case pair.after == nil && o.source.overlay != nil && p.after.unlisted[reference{o.kind, o.name}]:
 		e.Reason = unlistedReason
 	}
 	return e
-}
-
-// addUnreadable reports the sources whose objects are not known: as an entry if they changed, and otherwise in a note.
-func (p *Plan) addUnreadable(before, after []*source) {
-	// A source needs no entry of its own if a control plane in it has one: that is as strict under every allowRollout.
-	covered := map[string]bool{}
-	for _, e := range p.Changes {
-		if e.Reason == unreadableReason && !e.workers {
-			covered[e.Overlay+e.File] = true
-		}
-	}
-	for i, s := range slices.Concat(after, before) {
-		reported := i >= len(after) && s.other != nil && s.other.problem != "" && s.other.applied() || s.other != nil && covered[s.other.name]
-		switch {
-		case s.problem == "" || !s.selected || !s.applied() || reported:
-		case i >= len(after) && !s.changed(): // it has only become a base
-		case s.changed():
-			p.Changes = append(p.Changes, Entry{
-				Resource: cmp.Or(s.kind, "File") + "/" + s.name, Effect: rollout.Unknown, Reason: unreadableReason, Detail: redact.Text(s.problem), File: s.name,
-			})
-		default:
-			p.Notes = append(p.Notes, Note{Subject: s.name, Text: "This did not change, but cannot be read or built, so its objects were not compared.", Detail: redact.Text(s.problem)})
-		}
-	}
 }
 
 // noteTransformers notes the changed overlays that run kubeadmend, because builds leave that transformer out.

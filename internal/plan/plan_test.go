@@ -255,3 +255,27 @@ func TestEveryStepReportsItsEnd(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, map[string]int{"reading files": 0, "parsing documents": 0, "building overlays": 0, "rendering topologies": 0, "comparing objects": 0}, open)
 }
+
+func TestReasons(t *testing.T) {
+	scaled := func(replicas int) files { return files{"md.yaml": deployment("t", replicas)} }
+	helm := func(version string) files {
+		return files{"kustomization.yaml": "helmCharts: [{name: a, version: " + version + "}]"}
+	}
+	broken := overlays.with(files{"prod/pin.yaml": ""})
+	for want, sides := range map[string][2]files{
+		`replaced\. Scaling down deletes 3 machines\.$`: {scaled(5), scaled(2)},
+		`no machine is replaced\.$`:                     {scaled(2), scaled(5)},
+		`^This change makes no machine out of date`:     {{"md.yaml": deployment("t", 1) + "  rollout: {strategy: {type: OnDelete}}"}, scaled(2)},
+		`^The new side cannot .* instead\.$`:            {overlays, broken},
+		`^The old side cannot .* instead\.$`:            {broken, overlays},
+		`^Neither side can .* --exclude`:                {helm("1.0.0"), helm("1.1.0")},
+		`^The old side cannot .* --exclude`:             {helm("1.0.0"), nil},
+		`^The new side cannot .* --exclude`:             {nil, helm("1.0.0")},
+	} {
+		write(t, sides[0], sides[1])
+		result, err := plan.Directories("old", "new", plan.Options{})
+		require.NoError(t, err)
+		require.Len(t, result.Changes, 1, want)
+		assert.Regexp(t, want, result.Changes[0].Reason)
+	}
+}

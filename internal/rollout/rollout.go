@@ -3,7 +3,9 @@
 package rollout
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
@@ -104,15 +106,14 @@ func summarize(fields []Field) Change {
 		return Change{Effect: sameObject.effect, Reason: sameObject.reason}
 	}
 	slices.SortStableFunc(fields, func(a, b Field) int { return a.Effect.Rank() - b.Effect.Rank() })
-	change := Change{Effect: fields[0].Effect, Reason: fields[0].Reason, Fields: fields}
-	said := []string{change.Reason}
+	var reasons []string
 	for _, f := range fields {
-		if f.Effect == change.Effect && !slices.Contains(said, f.Reason) {
-			said = append(said, f.Reason)
-			change.Reason += " " + f.Reason
+		// The general sentence of inPlace could contradict a more specific one.
+		if f.Effect == fields[0].Effect && f.Reason != inPlace.reason && !slices.Contains(reasons, f.Reason) {
+			reasons = append(reasons, f.Reason)
 		}
 	}
-	return change
+	return Change{Effect: fields[0].Effect, Reason: cmp.Or(strings.Join(reasons, " "), fields[0].Reason), Fields: fields}
 }
 
 // With returns the change with more fields, such as those of a template that the object refers to.

@@ -91,6 +91,8 @@ func TestCompare(t *testing.T) {
 		{"config", object("KubeadmConfig", ""), object("KubeadmConfig", "verbosity: 1"), rollout.Unknown, "MachinePool"},
 		{"worker version", deployment("", "version: v1.32.0"), deployment("", "version: v1.34.0"), rollout.ReplacesMachines, ""},
 		{"OnDelete", deployment("", "version: v1.33.0"), deployment("rollout: {strategy: {type: OnDelete}},", "version: v1.34.0"), rollout.NewMachinesOnly, "OnDelete"},
+		{"OnDelete ends", deployment("rollout: {strategy: {type: OnDelete}},", ""), deployment("", ""), rollout.NoRollout, "RollingUpdate replaces every machine that OnDelete"},
+		{"default strategy written", deployment("", ""), deployment("rollout: {strategy: {type: RollingUpdate}},", ""), rollout.NoRollout, "same settings"},
 		{"worker replicas", deployment("replicas: 1,", ""), deployment("replicas: 2,", ""), rollout.NoRollout, "changed spec.replicas"},
 		{"cluster name", deployment("clusterName: a,", ""), deployment("clusterName: b,", ""), rollout.Refused, "clusterName"},
 		{

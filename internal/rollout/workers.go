@@ -15,12 +15,14 @@ type Workers struct {
 	Bootstrap *tree.Node
 }
 
-const machineSpec = "spec.template.spec"
+const machineSpec, strategyType = "spec.template.spec", "spec.rollout.strategy.type"
 
 var (
-	workersRoll = outcome{ReplacesMachines, "Cluster API replaces every machine of the MachineDeployment, as fast as its rollout strategy allows."}
-	onDelete    = outcome{NewMachinesOnly, "The rollout strategy is OnDelete, so existing machines stay as they are. Delete a machine to have it replaced."}
-	resumed     = outcome{NoRollout, "Machines that match the template stay. Any that an earlier change left out of date are replaced now."}
+	workersRoll    = outcome{ReplacesMachines, "Cluster API replaces every machine of the MachineDeployment, as fast as its rollout strategy allows."}
+	onDelete       = outcome{NewMachinesOnly, "The rollout strategy is OnDelete, so existing machines stay as they are. Delete a machine to have it replaced."}
+	resumed        = outcome{NoRollout, "Machines that match the template stay. Any that an earlier change left out of date are replaced now."}
+	leavesOnDelete = outcome{NoRollout, "This change makes no machine out of date, but RollingUpdate replaces every machine that OnDelete has left out of date. " +
+		"Check first that all machines of the MachineDeployment are up to date."}
 	poolDecides = outcome{Unknown, "The infrastructure provider of the MachinePool decides whether it replaces machines for this change. Check the provider's documentation."}
 
 	templateEdited = outcome{NewMachinesOnly, "A template that is edited in place reaches only machines that are created later. " +
@@ -52,7 +54,9 @@ func workerFields(kind string, before, after *value) []Field {
 	}
 	for _, object := range []*value{before, after} {
 		prefixVersion(object, machineSpec+".version")
-		object.dropDefault("spec.rollout.strategy.type", "RollingUpdate")
+		if object.get(strategyType) == nil {
+			object.put(strategyType, newString("RollingUpdate"))
+		}
 		object.dropDefault("spec.paused", "false")
 		if kind == MachinePool {
 			object.dropDefault(machineSpec+".deletion.nodeDeletionTimeoutSeconds", "10")
@@ -65,8 +69,10 @@ func workerFields(kind string, before, after *value) []Field {
 			f.set(scheduledOutcome(f, workerRollout(kind, after, scheduled)))
 		case f.under(causes...):
 			f.set(workerRollout(kind, after, workersRoll))
-		case f.under("spec.paused") && f.Action == Removed, f.under("spec.rollout.strategy.type") && f.Action == Removed:
+		case f.under("spec.paused") && f.Action == Removed:
 			f.set(resumed)
+		case f.under(strategyType) && before.str(strategyType) == "OnDelete":
+			f.set(leavesOnDelete)
 		default:
 			f.set(inPlace)
 		}
@@ -80,7 +86,7 @@ func workerRollout(kind string, object *value, o outcome) outcome {
 	switch {
 	case kind == MachinePool:
 		return poolDecides
-	case object.str("spec.rollout.strategy.type") == "OnDelete":
+	case object.str(strategyType) == "OnDelete":
 		return onDelete
 	case object.str("spec.paused") == "true":
 		o.reason += " The rollout starts once spec.paused is no longer set."
