@@ -102,7 +102,9 @@ func (t *fileTree) sources(progress Progress) ([]*source, error) {
 			continue
 		case err != nil:
 			s.problem = "it cannot be read: " + err.Error()
-		case !mentionsClusterAPI(data):
+		case mentionsClusterAPI(data):
+			s.relevant = true
+		case !mentionsGitOps(data):
 			continue
 		}
 		if total += len(data); total > input.MaxBytes {

@@ -36,6 +36,7 @@ func (p *Plan) Enforce(allowRollout string) (failed bool) {
 // planner is the state of one comparison. Its fields do not change while pairs are compared.
 type planner struct {
 	before, after *side
+	sources       []*source             // of both sides
 	refused       map[*object]bool      // the classes and control plane templates whose update is refused
 	topologies    map[pair]topologyPair // of each Cluster
 	deleted       deletedClusters
@@ -58,7 +59,7 @@ func compare(before, after []*source, excluded *excludedFiles, progress Progress
 	markUnlisted(before, after)
 	p := &planner{
 		before: newSide(before), after: newSide(after), refused: map[*object]bool{}, topologies: map[pair]topologyPair{},
-		excluded: excluded, progress: progress,
+		sources: slices.Concat(before, after), excluded: excluded, progress: progress,
 	}
 	p.before.excluded = func() *side { return excluded.side(0) }
 	p.after.excluded = func() *side { return excluded.side(1) }
@@ -110,6 +111,8 @@ func (p *planner) compare(pair pair) result {
 		r, t := p.compareCluster(pair), p.topologies[pair]
 		maskVariables(r.entries, pair.before, pair.after, t.before.classObject(), t.after.classObject())
 		return r
+	case gitOpsFieldsOf(pair.latest().root) != nil:
+		return p.compareGitOps(pair)
 	}
 	return result{}
 }

@@ -29,7 +29,7 @@ func (o Options) excludes(dir, name string) bool {
 func Files(before, after *input.File, options Options) (*Plan, error) {
 	var sides [2][]*source
 	for i, file := range []*input.File{before, after} {
-		sides[i] = []*source{{name: file.Name, data: file.Data, digest: sha256.Sum256(file.Data), selected: true, named: true}}
+		sides[i] = []*source{{name: file.Name, data: file.Data, digest: sha256.Sum256(file.Data), selected: true, named: true, relevant: mentionsClusterAPI(file.Data)}}
 	}
 	return compare(sides[0], sides[1], &excludedFiles{}, options.Progress)
 }

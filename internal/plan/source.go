@@ -26,7 +26,7 @@ type source struct {
 	file     string // the key of the file itself, or of a kustomization's own file
 	selected bool   // it has a file under the paths that the user asked about
 	named    bool   // the user named it; such a file must parse, and such a base is planned
-	relevant bool   // one of its several files mentions Cluster API
+	relevant bool   // one of its files mentions Cluster API
 	// digest covers the paths and contents of all its files, and ownContent the contents of those in its own directory.
 	digest, ownContent [sha256.Size]byte
 
@@ -52,10 +52,13 @@ func (s *source) needsBuild() bool {
 	if s.base && (s.other == nil || s.other.base) && !s.plannedAsBase() {
 		return false
 	}
-	return s.relevant || s.changed() && s.selected
+	if s.relevant || s.other == nil {
+		return s.relevant || s.selected
+	}
+	return (s.changed() || s.base != s.other.base) && (s.selected || s.other.selected)
 }
 
-// object is a Cluster API object.
+// object is a Cluster API object, or one of Flux or Argo CD that applies manifests.
 type object struct {
 	root                  *tree.Node
 	kind, namespace, name string
@@ -133,12 +136,12 @@ func (l *loader) addBuild(s *source, build *overlay.Build) {
 		s.problem = build.Err.Describe(s.showPath)
 	}
 	for _, resource := range build.Resources {
-		if !mentionsClusterAPI(resource.JSON) {
+		if !mentionsObjects(resource.JSON) {
 			continue
 		}
 		roots, ok := l.parsed.Load(string(resource.JSON))
 		if !ok {
-			roots = clusterAPIObjects(tree.New(resource.Node()).Root())
+			roots = objectsIn(tree.New(resource.Node()).Root())
 			l.parsed.Store(string(resource.JSON), roots)
 		}
 		for _, root := range roots.([]*tree.Node) {
@@ -158,6 +161,9 @@ func (l *loader) parseFiles(sources []*source) error {
 	}
 	var documents []document
 	for _, s := range sources {
+		if !s.relevant && !s.named && !s.changed() {
+			continue
+		}
 		if yamlscan.HasCode(string(s.data)) {
 			s.problem = "it is a template whose comments are code"
 			continue
@@ -204,7 +210,7 @@ func (l *loader) parseFiles(sources []*source) error {
 var errTwoObjects = errors.New(`a document has "kind" twice; separate the objects with "---"`)
 
 func (l *loader) parse(text []byte) ([]*tree.Node, error) {
-	if !mentionsClusterAPI(text) && yamlscan.Simple(text) {
+	if !mentionsObjects(text) && yamlscan.Simple(text) {
 		return nil, nil
 	}
 	if roots, ok := l.parsed.Load(string(text)); ok {
@@ -220,20 +226,27 @@ func (l *loader) parse(text []byte) ([]*tree.Node, error) {
 		if kinds := slices.DeleteFunc(root.Entries(), func(entry *tree.Node) bool { return entry.Name() != "kind" }); len(kinds) > 1 {
 			return nil, errTwoObjects
 		}
-		roots = append(roots, clusterAPIObjects(root)...)
+		roots = append(roots, objectsIn(root)...)
 	}
 	l.parsed.Store(string(text), roots)
 	return roots, nil
 }
 
-// clusterAPIObjects returns a document if it is a Cluster API object, or the items of a List that are.
-func clusterAPIObjects(root *tree.Node) (found []*tree.Node) {
+// objectsIn returns a document if it is an object, or the items of a List that are.
+func objectsIn(root *tree.Node) (found []*tree.Node) {
 	if strings.HasSuffix(root.Get("kind").Text(), "List") {
 		for _, item := range root.Get("items").Items() {
-			found = append(found, clusterAPIObjects(item.Subtree().Root())...)
+			found = append(found, objectsIn(item.Subtree().Root())...)
 		}
-	} else if group, _, _ := strings.Cut(root.Get("apiVersion").Text(), "/"); strings.HasSuffix(group, apiGroup) {
+	} else if strings.HasSuffix(groupOf(root), apiGroup) || gitOpsFieldsOf(root) != nil {
 		found = append(found, root)
 	}
 	return found
+}
+
+func mentionsObjects(text []byte) bool { return mentionsClusterAPI(text) || mentionsGitOps(text) }
+
+func groupOf(root *tree.Node) string {
+	group, _, _ := strings.Cut(root.Get("apiVersion").Text(), "/")
+	return group
 }
