@@ -25,8 +25,10 @@ var gitOpsFields = map[string][]string{
 	},
 }
 
+// mentionsGitOps looks for an API version, because many other objects have annotations with these groups.
 func mentionsGitOps(text []byte) bool {
-	return bytes.Contains(text, []byte(fluxGroup+"/")) || bytes.Contains(text, []byte(argoGroup+"/"))
+	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+	return has(fluxGroup+"/v1") || has(argoGroup+"/v1") && has("Application")
 }
 
 // gitOpsFieldsOf returns nil for an object of any other kind.

@@ -3,6 +3,7 @@ package plan_test
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -278,4 +279,33 @@ func TestReasons(t *testing.T) {
 		require.Len(t, result.Changes, 1, want)
 		assert.Regexp(t, want, result.Changes[0].Reason)
 	}
+}
+
+func TestEntriesThatReadTheSameAreGrouped(t *testing.T) {
+	before, after := topologyFiles(t), files{}
+	for _, name := range []string{"a", "b", "c"} {
+		before[name+".yaml"] = strings.Replace(before["cluster.yaml"], "shop", name, 1)
+		after[name+".yaml"] = strings.Replace(before[name+".yaml"], "110", "200", 1)
+	}
+	after["cluster.yaml"] = strings.Replace(before["cluster.yaml"], "110", "300", 1)
+	write(t, before, before.with(after))
+	assert.Contains(t, mendtest.Run("", "plan", "old", "new").Stdout, `-/+ Each of 3 objects will replace machines
+    MachineDeployment/a-web: 2 replicas, from the topology of Cluster a, in new/a.yaml:1
+    MachineDeployment/b-web: 2 replicas, from the topology of Cluster b, in new/b.yaml:1
+    MachineDeployment/c-web: 2 replicas, from the topology of Cluster c, in new/c.yaml:1
+      ~ KubeadmConfigTemplate spec.template.spec.joinConfiguration.nodeRegistration.kubeletExtraArgs[max-pods]: "110" -> "200"
+    Cluster API replaces every machine of the MachineDeployment, as fast as its rollout strategy
+    allows.
+
+-/+ MachineDeployment/shop-web will replace machines
+`)
+	assert.Contains(t, mendtest.Run("", "plan", "--format", "markdown", "old", "new").Stdout,
+		"### Each of 3 objects will replace machines\n\n- `MachineDeployment/a-web`: 2 replicas, from the topology of Cluster `a`, in `new/a.yaml:1`\n- ")
+}
+
+func TestMarkdownFitsAJobSummary(t *testing.T) {
+	entry := plan.Entry{Resource: strings.Repeat("a", 1000), Effect: "created", File: "a"}
+	markdown := (&plan.Plan{Changes: slices.Repeat([]plan.Entry{entry}, 2000)}).Markdown()
+	assert.Less(t, len(markdown), 1<<20)
+	assert.Contains(t, markdown, fmt.Sprintf("\n%d more changes are not shown.", 2000-strings.Count(markdown, entry.Resource)))
 }

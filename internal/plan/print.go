@@ -44,13 +44,20 @@ func (p *Plan) JSON(w io.Writer) error {
 // Text returns the plan for a terminal.
 func (p *Plan) Text(colour bool) string {
 	var out strings.Builder
-	for _, e := range p.Changes {
-		words := wording[e.Effect]
-		heading := fmt.Sprintf("%3s %s %s", words.mark, report.Escape(e.Resource), words.heading)
+	for _, group := range p.printGroups() {
+		e, words := group[0], wording[group[0].Effect]
+		heading := fmt.Sprintf("%3s %s %s", words.mark, subject(group, report.Escape), words.heading)
 		if colour {
 			heading = "\x1b[" + words.colour + "m" + heading + "\x1b[0m"
 		}
-		fmt.Fprintf(&out, "%s\n    %s\n", heading, e.about(report.Escape))
+		out.WriteString(heading + "\n")
+		for _, member := range group {
+			out.WriteString("    ")
+			if len(group) > 1 {
+				out.WriteString(report.Escape(member.Resource) + ": ")
+			}
+			out.WriteString(member.about(report.Escape) + "\n")
+		}
 		for _, line := range e.fieldLines() {
 			fmt.Fprintf(&out, "      %s\n", line)
 		}
@@ -73,12 +80,21 @@ const markdownBytes = 900 << 10
 func (p *Plan) Markdown() string {
 	var out strings.Builder
 	out.WriteString("## What this change does to machines\n\n")
-	for i, e := range p.Changes {
+	left := len(p.Changes)
+	for _, group := range p.printGroups() {
 		if out.Len() > markdownBytes {
-			fmt.Fprintf(&out, "%d more changes are not shown. Run `kubeadmend plan` to see them.\n\n", len(p.Changes)-i)
 			break
 		}
-		fmt.Fprintf(&out, "### %s %s\n\n%s\n\n", code(e.Resource), wording[e.Effect].heading, capitalized(e.about(code)))
+		e := group[0]
+		fmt.Fprintf(&out, "### %s %s\n\n", subject(group, code), wording[e.Effect].heading)
+		for i := 0; i < len(group) && (i == 0 || out.Len() <= markdownBytes); i, left = i+1, left-1 {
+			if len(group) > 1 {
+				fmt.Fprintf(&out, "- %s: %s\n", code(group[i].Resource), group[i].about(code))
+			} else {
+				out.WriteString(capitalized(e.about(code)) + "\n")
+			}
+		}
+		out.WriteString("\n")
 		if lines := strings.Join(e.fieldLines(), "\n"); lines != "" {
 			fence := fenceFor(lines, 3)
 			fmt.Fprintf(&out, "%sdiff\n%s\n%s\n\n", fence, lines, fence)
@@ -89,10 +105,21 @@ func (p *Plan) Markdown() string {
 		}
 		out.WriteString("\n\n")
 	}
+	if left > 0 {
+		fmt.Fprintf(&out, "%d more changes are not shown. Run `kubeadmend plan` to see them.\n\n", left)
+	}
 	for _, note := range p.Notes {
 		fmt.Fprintf(&out, "> Note: %s\n\n", note.line(code))
 	}
 	return out.String() + "**" + p.closingLine() + "**\n"
+}
+
+// subject starts the heading of a group of entries.
+func subject(group []Entry, quote func(string) string) string {
+	if len(group) > 1 {
+		return fmt.Sprintf("Each of %d objects", len(group))
+	}
+	return quote(group[0].Resource)
 }
 
 // code returns a Markdown code span that shows the text as it is.
