@@ -120,7 +120,7 @@ func (r *resourceRun) decideAll(checker *rule.Rule) {
 	}
 	if r.restore == nil {
 		r.restore, r.guarded.rendered = r.tree.Snapshot(), r.usedByClass()
-		if r.guarded.rendered || r.fixesAddUp() || hostIDs(r.tree.Root()) != nil {
+		if r.guarded.rendered || r.fixesAddUp() || r.views[0].KindClusters != nil || hostIDs(r.tree.Root()) != nil {
 			r.before = r.tree.Root().Clone()
 		}
 	}
@@ -184,7 +184,7 @@ func (r *resourceRun) decide(result *Result, found candidate) {
 	forbidden := r.tellEffect(result, found)
 	switch result.Outcome = Held; {
 	case result.NotEnabled:
-		result.HeldBecause = fmt.Sprintf("it is new since the first release: turn it on with --enable %s", result.Rule)
+		result.HeldBecause = fmt.Sprintf("it is opt-in: turn it on with --enable %s", result.Rule)
 		if result.Unsafe && !r.UnsafeFixes {
 			result.HeldBecause += " and --unsafe-fixes"
 		}
