@@ -48,15 +48,16 @@ func (r *Repo) Overlays() []*Overlay {
 	}
 	all = slices.DeleteFunc(all, func(o *Overlay) bool { return used[o.top] })
 	var tops []*Overlay
-	listed := map[*kustomization]bool{}
+	listed := map[string]bool{}
 	for i := 0; i < len(all); i++ {
-		if !all[i].isLargeList() {
+		dirs, large := all[i].LargeList()
+		if !large {
 			tops = append(tops, all[i])
 			continue
 		}
-		for _, u := range all[i].top.resources {
-			if u.dir != nil && !listed[u.dir] {
-				listed[u.dir], all = true, append(all, r.Overlay(u.path))
+		for _, dir := range dirs {
+			if !listed[dir] {
+				listed[dir], all = true, append(all, r.Overlay(dir))
 			}
 		}
 	}
@@ -64,11 +65,21 @@ func (r *Repo) Overlays() []*Overlay {
 	return tops
 }
 
-func (o *Overlay) isLargeList() bool {
+// LargeList reports whether the overlay is a large kustomization that only lists resources, and returns the
+// directories among those.
+func (o *Overlay) LargeList() (dirs []string, large bool) {
 	if o.top.err != nil || !o.top.onlyLists() || o.HasCycle() {
-		return false
+		return nil, false
 	}
-	return o.size(func(file *source) int { return 1 + bytes.Count(file.data, []byte("\n---")) }) > largeList
+	if o.size(func(file *source) int { return 1 + bytes.Count(file.data, []byte("\n---")) }) <= largeList {
+		return nil, false
+	}
+	for _, u := range o.top.resources {
+		if u.dir != nil {
+			dirs = append(dirs, u.dir.dir)
+		}
+	}
+	return dirs, true
 }
 
 // Overlay returns the kustomization in a directory, top-level or not, or nil if there is none.

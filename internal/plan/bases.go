@@ -9,7 +9,7 @@ import (
 // plannedAsBase reports whether a kustomization that another one uses, on either side, is also compared by itself.
 // The repository does not show whether it is deployed too.
 func (s *source) plannedAsBase() bool {
-	return s.other != nil && (s.base || s.other.base) && (s.relevant || s.other.relevant) && (s.selected || s.other.selected) && (s.named || s.changed())
+	return s.other != nil && !s.list && !s.other.list && (s.base || s.other.base) && (s.relevant || s.other.relevant) && (s.selected || s.other.selected) && (s.named || s.changed())
 }
 
 // compareBases adds what the change does to each base by itself, where no overlay of it shows the same: as entries if

@@ -9,12 +9,10 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/input"
-	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/overlay"
 )
 
@@ -150,45 +148,6 @@ func outermost[V any](dirs map[string]V, name string) (found string) {
 		}
 	}
 	return found
-}
-
-var componentKind = regexp.MustCompile(`(?m)^kind: *["']?Component\b`)
-
-// overlays returns the kustomizations among the files, and the files that they load.
-func (t *fileTree) overlays(files []string) (sources []*source, used map[string]bool) {
-	var found []*overlay.Overlay
-	seen, bases := map[string]bool{}, map[string]bool{}
-	for _, name := range files {
-		file := t.abs(name)
-		if dir := filepath.Dir(file); locate.IsKustomization(file) && !seen[dir] {
-			seen[dir] = true
-			if o := t.repo.Overlay(dir); o != nil {
-				found = append(found, o)
-				if !bases[dir] { // so one member of a cycle is no base
-					for _, base := range o.Bases()[1:] {
-						bases[base] = true
-					}
-				}
-			}
-		}
-	}
-	used = map[string]bool{}
-	for _, o := range found {
-		s := t.group(relative(t.root, o.Dir), slices.Sorted(maps.Keys(o.Files)))
-		s.kind, s.overlay, s.showPath = "Kustomization", o, func(file string) string { return t.show(relative(t.root, file)) }
-		s.base, s.named = bases[o.Dir], slices.Contains(t.paths, o.Dir) || slices.Contains(t.paths, o.File())
-		s.file, s.loads = t.summarize(o.File()).name, map[string]overlay.Role{}
-		for file, role := range o.Files {
-			used[file], s.loads[t.summarize(file).name] = true, role
-		}
-		if componentKind.Match(o.Read(o.File())) {
-			s.problem = "it is a Component that no kustomization here uses"
-		}
-		if s.relevant || s.problem == "" {
-			sources = append(sources, s)
-		}
-	}
-	return sources, used
 }
 
 // summary is what a source that is made of several files needs to know about one of them.

@@ -18,9 +18,11 @@ func markUnlisted(before, after []*source) {
 	oldLoaders, newLoaders := loaders(before), loaders(after)
 	for _, s := range before {
 		s.unlisted = isUnlistedPatch(s, newLoaders[s.file])
+		s.obstacle = obstacle(s, newLoaders[s.file])
 	}
 	for _, s := range after {
-		s.unlisted = isUnlistedPatch(s, oldLoaders[s.file]) || leftItsBuilds(s, oldLoaders[s.file])
+		s.unlisted = isUnlistedPatch(s, oldLoaders[s.file]) || !s.base && len(newLoaders[s.file]) == 0 && leftItsBuilds(s, oldLoaders[s.file])
+		s.obstacle = obstacle(s, oldLoaders[s.file])
 	}
 	markMovedOut(before, after)
 	markStrayPatches(slices.Concat(before, after))
@@ -39,15 +41,27 @@ func loaders(sources []*source) map[string][]*source {
 	return all
 }
 
+// obstacle returns why the objects of a source are not known on the other side, or "": it cannot be read there, or it
+// is a part of overlays there, none of which can be built.
+func obstacle(s *source, loaders []*source) string {
+	switch {
+	case s.other != nil && (s.other.problem != "" || !s.other.base):
+		return s.other.problem
+	case len(loaders) == 0 || slices.ContainsFunc(loaders, func(l *source) bool { return l.problem == "" }):
+		return ""
+	}
+	return loaders[0].problem
+}
+
 // isUnlistedPatch reports whether s is a file that, on the other side only, an overlay loads as something else than a resource.
 func isUnlistedPatch(s *source, loaders []*source) bool {
 	return s.overlay == nil && slices.ContainsFunc(loaders, func(l *source) bool { return l.other != nil && l.loads[s.file] != overlay.Manifest })
 }
 
-// leftItsBuilds reports whether a source of the new side was part of overlays, and no longer is. It has not left if
+// leftItsBuilds reports whether a source of the new side, which no overlay loads, was part of one. It has not left if
 // only the kustomization in a directory around it is gone, because applying that directory still applies it.
 func leftItsBuilds(s *source, oldLoaders []*source) bool {
-	return !s.base && len(oldLoaders) > 0 && !slices.ContainsFunc(oldLoaders, func(l *source) bool { return l.other == nil && within(s.key, l.key) })
+	return len(oldLoaders) > 0 && !slices.ContainsFunc(oldLoaders, func(l *source) bool { return l.other == nil && within(s.key, l.key) })
 }
 
 // within reports whether a key is that of a directory, or lies under it.
@@ -57,7 +71,7 @@ func within(key, dir string) bool { return dir == "." || key == dir || strings.H
 func markMovedOut(before, after []*source) {
 	dropped := map[identity]bool{}
 	for _, s := range before {
-		if s.overlay != nil && !s.base && s.other != nil && s.changed() && s.other.problem == "" {
+		if s.overlay != nil && !s.base && s.other != nil && s.changed() && s.other.problem == "" && !s.other.list {
 			for _, o := range s.objectsNotOnOtherSide() {
 				dropped[o.identity()] = true
 			}

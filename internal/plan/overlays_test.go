@@ -1,12 +1,14 @@
 package plan_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
 	"github.com/kubeadmend/kubeadmend/internal/mendtest"
+	"github.com/kubeadmend/kubeadmend/internal/overlay"
 )
 
 const (
@@ -129,4 +131,36 @@ func TestRenamedOverlays(t *testing.T) {
 	} {
 		assert.Equal(t, c.want, strings.ReplaceAll(strings.Join(outline(t, c.before, c.after), ", "), "KubeadmControlPlane/cp ", ""), name)
 	}
+}
+
+func TestAnOverlayThatBreaksDeletesNothing(t *testing.T) {
+	broken, unknown := files{"kustomization.yaml": "resources: [p/cp.yaml, absent]"}, "Kustomization/new unknown new"
+	runChanges(t, map[string]change{
+		"over a file": {files{"p/cp.yaml": oldPlane}, broken, []string{"KubeadmControlPlane/cp unknown old/p/cp.yaml", unknown}},
+		"over a base": {layered, files{"kustomization.yaml": "resources: [prod, absent]"}, []string{"KubeadmControlPlane/cp unknown old/prod", unknown}},
+	})
+}
+
+func TestALargeListIsTakenApart(t *testing.T) {
+	root := func(resources string) files { return files{"kustomization.yaml": "resources: [" + resources + "]"} }
+	const all, rolls = "base, prod, md.yaml, many.yaml", "KubeadmControlPlane/cp replaces-machines new/"
+	var many []string
+	for i := range overlay.MaxResources {
+		many = append(many, fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: c%d}}\n", i))
+	}
+	large := layered.with(root(all)).with(files{
+		"prod/kustomization.yaml": "resources: [../base]\nnamespace: x", "md.yaml": deployment("t", 1), "many.yaml": stream(many...),
+	})
+	small := root("base, prod, md.yaml")
+	runChanges(t, map[string]change{
+		"upgrade":            {large, files{"base/cp.yaml": newPlane}, []string{rolls + "base", "KubeadmControlPlane/x/cp replaces-machines new/prod"}},
+		"directory unlisted": {large, root("base, md.yaml, many.yaml"), []string{"KubeadmControlPlane/x/cp deleted old/prod"}},
+		"base unlisted":      {large, root("prod, md.yaml, many.yaml"), []string{planeDeleted + "old/base"}},
+		"file unlisted":      {large, root("base, prod, many.yaml"), []string{"MachineDeployment/web deleted old/md.yaml"}},
+		"grows":              {large.with(small), root(all), nil},
+		"shrinks":            {large, small, nil},
+		"breaks": {large, root(all + ", absent"), []string{
+			"KubeadmControlPlane/cp unknown old/base", "KubeadmControlPlane/x/cp unknown old/prod", "Kustomization/new unknown new", "MachineDeployment/web unknown old/md.yaml",
+		}},
+	})
 }

@@ -17,9 +17,7 @@ func (o *object) node() *tree.Node {
 }
 
 // otherSideUnreadable reports whether the object's file or overlay is on the other side too, but cannot be read there.
-func (o *object) otherSideUnreadable() bool {
-	return o.source.other != nil && o.source.other.problem != ""
-}
+func (o *object) otherSideUnreadable() bool { return o.source.obstacle != "" }
 
 // same reports whether two objects, which may be nil, are equal as written.
 func same(a, b *object) bool { return a.node() == b.node() || rollout.SameData(a.node(), b.node()) }

@@ -184,7 +184,7 @@ func (p *planner) explainAbsence(e Entry, pair pair) Entry {
 	switch o := pair.latest(); {
 	case pair.before != nil && pair.after != nil:
 	case o.otherSideUnreadable():
-		e.Effect, e.Detail, e.unreadable = rollout.Unknown, redact.Text(o.source.other.problem), true
+		e.Effect, e.Detail, e.unreadable = rollout.Unknown, redact.Text(o.source.obstacle), true
 		e.Reason = unreadableReason(pair.before == nil, pair.after == nil)
 	case pair.after == nil && o.source.overlay != nil && p.after.unlisted[reference{o.kind, o.name}]:
 		e.Reason = unlistedReason
@@ -195,7 +195,7 @@ func (p *planner) explainAbsence(e Entry, pair pair) Entry {
 // noteTransformers notes the changed overlays that run kubeadmend, because builds leave that transformer out.
 func (p *Plan) noteTransformers(after []*source) {
 	for _, s := range after {
-		if s.overlay != nil && s.applied() && s.selected && s.relevant && s.other != nil && s.changed() && (s.overlay.RunsKubeadmend() || s.other.overlay.RunsKubeadmend()) {
+		if s.overlay != nil && !s.list && s.applied() && s.selected && s.relevant && s.other != nil && s.changed() && (s.overlay.RunsKubeadmend() || s.other.overlay.RunsKubeadmend()) {
 			p.Notes = append(p.Notes, Note{Subject: s.name, Text: "This overlay was built without its kubeadmend transformer. To include the repairs, compare the output of kustomize build."})
 		}
 	}

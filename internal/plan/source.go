@@ -35,11 +35,13 @@ type source struct {
 	showPath func(string) string
 	loads    map[string]overlay.Role // the overlay's files, by key
 	base     bool                    // another kustomization uses this one
+	list     bool                    // it only lists many resources, which are sources of their own, so it is not built
 	unlisted bool                    // it is not applied on this side, because no kustomization lists it; see markUnlisted
 
-	other   *source // the same source on the other side
-	problem string  // why its objects are not known, as the end of a sentence
-	objects []*object
+	other    *source // the same source on the other side
+	obstacle string  // the problem that keeps its objects from being known on the other side
+	problem  string  // why its objects are not known, as the end of a sentence
+	objects  []*object
 }
 
 func (s *source) changed() bool { return s.other == nil || s.other.digest != s.digest }
@@ -49,7 +51,7 @@ func (s *source) applied() bool { return !s.base && !s.unlisted }
 
 // needsBuild reports whether an overlay's objects are needed.
 func (s *source) needsBuild() bool {
-	if s.base && (s.other == nil || s.other.base) && !s.plannedAsBase() {
+	if s.list || s.base && (s.other == nil || s.other.base) && !s.plannedAsBase() {
 		return false
 	}
 	if s.relevant || s.other == nil {
