@@ -25,6 +25,7 @@ func (p *planner) compareBases(plan *Plan, after []*source) {
 	plan.Compared = max(plan.Compared, bases.Compared)
 	for _, e := range bases.Changes {
 		switch {
+		case !e.source.plannedAsBase(): // an excluded class or template, whose refusal the overlays show
 		case slices.ContainsFunc(shown, func(overlay Entry) bool { return overlay.passesOn(e) }):
 		case e.source.named:
 			plan.Changes = append(plan.Changes, e)

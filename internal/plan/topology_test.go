@@ -118,6 +118,10 @@ func TestExcludedFilesAreReadForWhatUsesThem(t *testing.T) {
 		"built class":      {used.with(files{"x/kustomization.yaml": "resources: [class.yaml, templates.yaml]"}), files{"x/templates.yaml": edited}, rolls},
 		"its own template": {used.with(files{"templates.yaml": all["templates.yaml"]}), files{"x/templates.yaml": edited}, rolls},
 		"refusal":          {used, refused, []string{"KubeadmControlPlaneTemplate/plane refused new/x/templates.yaml"}},
+		"refusal, Cluster in a base": {
+			used.with(files{"prod/kustomization.yaml": "resources: [../b]", "b/kustomization.yaml": "resources: [../cluster.yaml]"}),
+			refused.with(files{"cluster.yaml": all["cluster.yaml"] + "# edited"}), []string{"KubeadmControlPlaneTemplate/plane refused new/x/templates.yaml"},
+		},
 		"included first":   {class.with(all), refused, nil},
 		"excluded Cluster": {class.with(files{"x/c.yaml": all["cluster.yaml"], "md.yaml": deployment("absent", 1)}), refused, nil},
 		"broken file":      {used, files{"x/cp.yaml": oldPlane + " - ["}, nil},
