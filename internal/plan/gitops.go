@@ -7,20 +7,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rollout"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-const fluxGroup, argoGroup = "kustomize.toolkit.fluxcd.io", "argoproj.io"
-
 // gitOpsFields lists, for each kind with which Flux or Argo CD applies manifests, the fields that decide what it applies.
 var gitOpsFields = map[string][]string{
-	fluxGroup + "/Kustomization": {
+	locate.FluxGroup + "/Kustomization": {
 		"spec.path", "spec.sourceRef", "spec.patches", "spec.patchesStrategicMerge", "spec.patchesJson6902", "spec.components",
 		"spec.postBuild", "spec.targetNamespace", "spec.namePrefix", "spec.nameSuffix", "spec.kubeConfig",
 	},
-	argoGroup + "/Application": {"spec.source", "spec.sources", "spec.destination"},
-	argoGroup + "/ApplicationSet": {
+	locate.ArgoGroup + "/Application": {"spec.source", "spec.sources", "spec.destination"},
+	locate.ArgoGroup + "/ApplicationSet": {
 		"spec.generators", "spec.templatePatch", "spec.template.spec.source", "spec.template.spec.sources", "spec.template.spec.destination",
 	},
 }
@@ -28,7 +27,7 @@ var gitOpsFields = map[string][]string{
 // mentionsGitOps looks for an API version, because many other objects have annotations with these groups.
 func mentionsGitOps(text []byte) bool {
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
-	return has(fluxGroup+"/v1") || has(argoGroup+"/v1") && has("Application")
+	return has(locate.FluxGroup+"/v1") || has(locate.ArgoGroup+"/v1") && has("Application")
 }
 
 // gitOpsFieldsOf returns nil for an object of any other kind.
