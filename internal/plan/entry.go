@@ -25,7 +25,10 @@ type Entry struct {
 	OldReplicas *int    `json:"oldReplicas,omitempty"` // if the number changes
 	Fields      []Field `json:"fields,omitempty"`
 
-	workers bool // it cannot affect a control plane
+	kind, name string
+	source     *source
+	workers    bool // it cannot affect a control plane
+	unreadable bool // the other side of its source cannot be read
 }
 
 // Field is one cause of an effect.
@@ -50,7 +53,7 @@ type Note struct {
 func newEntry(o *object, kind, name string, change rollout.Change) Entry {
 	e := Entry{
 		Resource: resourceName(kind, o.namespace, name), Effect: change.Effect, Reason: change.Reason,
-		workers: kind == rollout.MachineDeployment || kind == rollout.MachinePool,
+		kind: kind, name: name, source: o.source, workers: kind == rollout.MachineDeployment || kind == rollout.MachinePool,
 	}
 	if o.source.overlay != nil {
 		e.Overlay = o.source.name
@@ -75,7 +78,7 @@ func resourceName(kind, namespace, name string) string {
 	return strings.Join(slices.DeleteFunc([]string{kind, namespace, name}, func(part string) bool { return part == "" }), "/")
 }
 
-// setReplicas records the replica counts that the two nodes give.
+// setReplicas records the replica counts that the two nodes give, and says what scaling down does.
 func (e *Entry) setReplicas(before, after *tree.Node) {
 	count := func(n *tree.Node) *int {
 		var replicas int
@@ -90,23 +93,10 @@ func (e *Entry) setReplicas(before, after *tree.Node) {
 		e.Replicas = was
 	case was != nil && is != nil && *was != *is:
 		e.Replicas, e.OldReplicas = is, was
+		if *is < *was && e.Effect != rollout.Refused {
+			e.Reason += " Scaling down deletes " + plural(*was-*is, "machine") + "."
+		}
 	default:
 		e.Replicas = is
 	}
-}
-
-// longestValue is the length of the longest value that is shown.
-const longestValue = 120
-
-// privateParts are the parts of a path below which values are free text, and often secret.
-var privateParts = []string{
-	"Commands", ".content", ".ignition", ".users", ".extraEnvs", ".bootstrapToken", ".kubeConfig", ".annotations", ".variables",
-	"serData", "ustomData", "loudInit", "ustomVMXKeys",
-}
-
-// hides reports whether a value must not be shown. Only single words are shown, which leaves out scripts and documents
-// in a provider's fields too.
-func hides(f rollout.Field, value *string) bool {
-	return value != nil && (len(*value) > longestValue || strings.ContainsAny(*value, " \t\r\n") || redact.Value(f.Name, *value) ||
-		redact.Text(f.Path) != f.Path || slices.ContainsFunc(privateParts, func(part string) bool { return strings.Contains(f.Path, part) }))
 }

@@ -9,12 +9,10 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/input"
-	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/overlay"
 )
 
@@ -27,6 +25,8 @@ type fileTree struct {
 	paths    []string // the absolute paths that the user asked about
 	excluded func(name string) bool
 	show     func(name string) string
+
+	summaries map[string]summary // by absolute path
 }
 
 // ignores reports whether a directory contains other people's files.
@@ -69,21 +69,24 @@ func (t *fileTree) read(file string) ([]byte, error) {
 	return fs.ReadFile(t.fsys, name)
 }
 
-// sources divides the tree into overlays, Helm charts, and the files that belong to neither.
-func (t *fileTree) sources() ([]*source, error) {
-	slices.Sort(t.files)
-	t.files = slices.DeleteFunc(slices.Compact(t.files), t.leftOut)
-	sources, used := t.overlays()
+// sources divides the tree into kustomizations, Helm charts, and the files that belong to neither.
+func (t *fileTree) sources(progress Progress) ([]*source, error) {
+	const step = "reading files"
+	files := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(t.files))), t.leftOut)
+	defer progress.report(step, len(files), len(files))
+	t.summaries = map[string]summary{}
+	sources, used := t.overlays(files)
 	charts := map[string][]string{}
-	for _, name := range t.files {
+	for _, name := range files {
 		if path.Base(name) == "Chart.yaml" {
 			charts[path.Dir(name)] = nil
 		}
 	}
 	total := 0
-	for _, name := range t.files {
+	for i, name := range files {
+		progress.report(step, i, len(files))
 		file := t.abs(name)
-		s := &source{key: name, name: t.show(name), selected: t.selected(file), named: slices.Contains(t.paths, file)}
+		s := &source{key: name, file: name, name: t.show(name), selected: t.selected(file), named: slices.Contains(t.paths, file)}
 		if chart := outermost(charts, name); chart != "" && !s.named {
 			charts[chart] = append(charts[chart], file)
 			continue
@@ -97,13 +100,16 @@ func (t *fileTree) sources() ([]*source, error) {
 			continue
 		case err != nil:
 			s.problem = "it cannot be read: " + err.Error()
-		case !mentionsClusterAPI(data):
+		case mentionsClusterAPI(data):
+			s.relevant = true
+		case !mentionsGitOps(data):
 			continue
 		}
 		if total += len(data); total > input.MaxBytes {
 			return nil, fmt.Errorf("%s: the input is larger than the limit of %d MiB", t.show("."), input.MaxBytes>>20)
 		}
 		s.data, s.digest = data, sha256.Sum256(data)
+		s.ownContent = s.digest
 		sources = append(sources, s)
 	}
 	for _, dir := range slices.Sorted(maps.Keys(charts)) {
@@ -134,7 +140,7 @@ func (t *fileTree) linksToUsed(name string, used map[string]bool) bool {
 }
 
 // outermost returns the highest of the directories that contains a file, or "".
-func outermost(dirs map[string][]string, name string) (found string) {
+func outermost[V any](dirs map[string]V, name string) (found string) {
 	for dir := name; dir != "." && len(dirs) > 0; {
 		dir = path.Dir(dir)
 		if _, ok := dirs[dir]; ok {
@@ -144,54 +150,39 @@ func outermost(dirs map[string][]string, name string) (found string) {
 	return found
 }
 
-var componentKind = regexp.MustCompile(`(?m)^kind: *["']?Component\b`)
+// summary is what a source that is made of several files needs to know about one of them.
+type summary struct {
+	name     string
+	digest   [sha256.Size]byte // zero if the file cannot be read
+	relevant bool
+}
 
-// overlays returns the kustomizations of the tree that no other one in it uses, and the files that they load.
-func (t *fileTree) overlays() (sources []*source, used map[string]bool) {
-	var found []*overlay.Overlay
-	bases, components := map[string]bool{}, map[string]bool{}
-	for _, name := range t.files {
-		file := t.abs(name)
-		if dir := filepath.Dir(file); locate.IsKustomization(file) && !bases[dir] {
-			if o := t.repo.Overlay(dir); o != nil {
-				found = append(found, o)
-				for _, base := range o.Bases()[1:] {
-					bases[base] = true
-				}
-				text, _ := t.read(file) // the build reports a failure
-				components[dir] = componentKind.Match(text)
-			}
+// summarize reads the file at an absolute path once, however many overlays load it.
+func (t *fileTree) summarize(file string) summary {
+	s, known := t.summaries[file]
+	if !known {
+		s.name = relative(t.root, file)
+		if data, err := t.read(file); err == nil {
+			s.digest, s.relevant = sha256.Sum256(data), mentionsClusterAPI(data)
 		}
+		t.summaries[file] = s
 	}
-	used = map[string]bool{}
-	for _, o := range found {
-		if bases[o.Dir] {
-			continue
-		}
-		for file := range o.Files {
-			used[file] = true
-		}
-		s := t.group(relative(t.root, o.Dir), slices.Sorted(maps.Keys(o.Files)))
-		s.kind, s.overlay, s.showPath = "Kustomization", o, func(file string) string { return t.show(relative(t.root, file)) }
-		if components[o.Dir] {
-			s.problem = "it is a Component that no kustomization here uses"
-		}
-		if s.relevant || !components[o.Dir] {
-			sources = append(sources, s)
-		}
-	}
-	return sources, used
+	return s
 }
 
 // group returns a source that is made of several files.
 func (t *fileTree) group(dir string, files []string) *source {
-	s, digest := &source{key: dir, name: t.show(dir)}, sha256.New()
+	s, digest, own := &source{key: dir, name: t.show(dir)}, sha256.New(), sha256.New()
 	for _, file := range files {
-		data, err := t.read(file)
-		fmt.Fprintf(digest, "%q %t %x\n", relative(t.root, file), err == nil, sha256.Sum256(data))
-		s.selected, s.relevant = s.selected || t.selected(file), s.relevant || mentionsClusterAPI(data)
+		f := t.summarize(file)
+		fmt.Fprintf(digest, "%q %x\n", f.name, f.digest)
+		if within(f.name, dir) {
+			own.Write(f.digest[:])
+		}
+		s.selected, s.relevant = s.selected || t.selected(file), s.relevant || f.relevant
 	}
 	digest.Sum(s.digest[:0])
+	own.Sum(s.ownContent[:0])
 	return s
 }
 

@@ -1,7 +1,7 @@
 package plan
 
 import (
-	"path"
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,85 +9,15 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
-// side is all objects before, or after, the change.
-type side struct {
-	objects  []*object
-	byName   map[reference][]*object
-	bySource map[*source]map[reference][]*object
-}
-
-// reference is a kind and a name.
-type reference struct{ kind, name string }
-
-func newSide(sources []*source) *side {
-	s := &side{byName: map[reference][]*object{}, bySource: map[*source]map[reference][]*object{}}
-	for _, source := range sources {
-		own := map[reference][]*object{}
-		for _, o := range source.objects {
-			ref := reference{o.kind, o.name}
-			s.objects, s.byName[ref], own[ref] = append(s.objects, o), append(s.byName[ref], o), append(own[ref], o)
-		}
-		s.bySource[source] = own
-	}
-	return s
-}
-
-// lookup returns the objects that a reference from another object may mean: those in the same file or overlay, or else
-// the nearest ones. An object without a namespace may be in any. More than one result means that they differ.
-func (s *side) lookup(from *object, kind, namespace, name string) []*object {
-	for _, candidates := range [][]*object{s.bySource[from.source][reference{kind, name}], s.byName[reference{kind, name}]} {
-		var found []*object
-		best := -1
-		for _, o := range candidates {
-			if o.namespace != namespace && o.namespace != "" && namespace != "" {
-				continue
-			}
-			score := 2 * sharedDepth(from.source.dir(), o.source.dir())
-			if o.namespace == namespace {
-				score++
-			}
-			if score > best {
-				found, best = nil, score
-			}
-			if score == best && (len(found) == 0 || !same(found[0], o)) {
-				found = append(found, o)
-			}
-		}
-		if found != nil {
-			return found
-		}
-	}
-	return nil
-}
-
-func (s *source) dir() string {
-	if s.kind == "" {
-		return path.Dir(s.key)
-	}
-	return s.key
-}
-
-// sharedDepth measures how near two directories are: twice the depth of their common parent, and one more if they are the same.
-func sharedDepth(a, b string) (depth int) {
-	if a == b {
-		return 2*strings.Count(a, "/") + 3
-	}
-	for {
-		headA, restA, _ := strings.Cut(a, "/")
-		headB, restB, _ := strings.Cut(b, "/")
-		if headA != headB {
-			return depth
-		}
-		a, b, depth = restA, restB, depth+2
-	}
-}
-
 func (o *object) node() *tree.Node {
 	if o == nil {
 		return nil
 	}
 	return o.root
 }
+
+// otherSideUnreadable reports whether the object's file or overlay is on the other side too, but cannot be read there.
+func (o *object) otherSideUnreadable() bool { return o.source.obstacle != "" }
 
 // same reports whether two objects, which may be nil, are equal as written.
 func same(a, b *object) bool { return a.node() == b.node() || rollout.SameData(a.node(), b.node()) }
@@ -103,23 +33,24 @@ func (p pair) latest() *object {
 	return p.before
 }
 
+// identity is what makes two objects the same object in a management cluster.
+type identity struct{ kind, namespace, name string }
+
+func (o *object) identity() identity { return identity{o.kind, o.namespace, o.name} }
+
 // pairs matches objects by kind, namespace and name. Where several files or overlays have the same object, each is
 // matched with itself first. An object that only moved to another file or overlay is no change.
-func pairs(before, after *side) []pair {
-	type identity struct {
-		reference
-		namespace string
-	}
+func pairs(before, after []*object) []pair {
 	type group struct{ before, after []*object }
 	groups := map[identity]*group{}
 	var order []*group
-	for i, o := range slices.Concat(after.objects, before.objects) {
-		id := identity{reference{o.kind, o.name}, o.namespace}
+	for i, o := range slices.Concat(after, before) {
+		id := o.identity()
 		if groups[id] == nil {
 			groups[id] = &group{}
 			order = append(order, groups[id])
 		}
-		if g := groups[id]; i < len(after.objects) {
+		if g := groups[id]; i < len(after) {
 			g.after = append(g.after, o)
 		} else {
 			g.before = append(g.before, o)
@@ -127,50 +58,94 @@ func pairs(before, after *side) []pair {
 	}
 	var all []pair
 	for _, g := range order {
-		for _, key := range []func(*object) string{
-			func(o *object) string { return o.source.kind + " " + o.source.key },
-			func(o *object) string { return o.source.dir() },
-		} {
-			all, g.before, g.after = pairBy(all, g.before, g.after, key)
-		}
-		all = pairMoved(all, g.before, g.after)
+		m := matching{before: g.before, after: g.after}
+		m.pairAll()
+		all = append(all, m.pairs...)
 	}
 	return all
 }
 
-// pairBy appends the pairs whose keys are equal, and returns the objects that are left.
-func pairBy(all []pair, before, after []*object, key func(*object) string) (_ []pair, oldLeft, newLeft []*object) {
-	waiting, taken := map[string][]*object{}, map[*object]bool{}
-	for _, o := range before {
-		waiting[key(o)] = append(waiting[key(o)], o)
-	}
-	for _, o := range after {
-		if queue := waiting[key(o)]; len(queue) > 0 {
-			all, waiting[key(o)], taken[queue[0]] = append(all, pair{queue[0], o}), queue[1:], true
-		} else {
-			newLeft = append(newLeft, o)
-		}
-	}
-	return all, slices.DeleteFunc(before, func(o *object) bool { return taken[o] }), newLeft
+// matching pairs the old and new copies of one object. before and after are those that have no pair yet.
+type matching struct {
+	pairs         []pair
+	before, after []*object
 }
 
-// pairMoved pairs objects that are in other places now. One old object may have become several, as a base does that
-// gets its first overlays. An object is not paired if its own file or overlay is still there, but cannot be read.
-func pairMoved(all []pair, before, after []*object) []pair {
-	unreadable := func(o *object) bool { return o.source.other != nil && o.source.other.problem != "" }
-	taken := map[*object]bool{}
-	for _, o := range after {
-		i := slices.IndexFunc(before, func(old *object) bool { return !unreadable(old) && (len(before) == 1 || !taken[old] && same(old, o)) })
-		if i < 0 || unreadable(o) {
-			all = append(all, pair{nil, o})
-			continue
+// pairAll tries the evidence that two copies are the same object, the strongest first.
+func (m *matching) pairAll() {
+	m.pairBy(func(o *object) string { return o.source.kind + " " + o.source.key })
+	m.pairBy(func(o *object) string { return o.source.dir() })
+	m.leaveUnpaired((*object).otherSideUnreadable) // it may well be there still
+	if len(m.before) == 1 && len(m.after) > 0 {    // it moved, or became several, as a base does that gets its first overlays
+		for _, o := range m.after {
+			m.pairs = append(m.pairs, pair{m.before[0], o})
 		}
-		all, taken[before[i]] = append(all, pair{before[i], o}), true
+		return
 	}
-	for _, o := range before {
-		if !taken[o] {
-			all = append(all, pair{o, nil})
+	if len(m.before) > 0 && len(m.after) > 0 {
+		names := distinctNames(m.before)
+		maps.Copy(names, distinctNames(m.after))
+		m.pairBy(func(o *object) string { return names[o] })
+		m.pairBy(func(o *object) string { return string(o.source.ownContent[:]) })
+		m.pairIf(same)
+		if !slices.ContainsFunc(m.before, func(o *object) bool { return !same(o, m.before[0]) }) {
+			m.pairIf(func(_, _ *object) bool { return true }) // every pairing gives the same effects
 		}
 	}
-	return all
+	m.leaveUnpaired(func(*object) bool { return true })
+}
+
+// pairBy pairs the copies whose keys are equal.
+func (m *matching) pairBy(key func(*object) string) {
+	keys := map[*object]string{}
+	for _, o := range slices.Concat(m.before, m.after) {
+		keys[o] = key(o)
+	}
+	m.pairIf(func(before, after *object) bool { return keys[before] == keys[after] })
+}
+
+// pairIf pairs each new copy with the first old one that matches.
+func (m *matching) pairIf(match func(before, after *object) bool) {
+	m.after = slices.DeleteFunc(m.after, func(o *object) bool {
+		i := slices.IndexFunc(m.before, func(old *object) bool { return match(old, o) })
+		if i >= 0 {
+			m.pairs = append(m.pairs, pair{m.before[i], o})
+			m.before = slices.Delete(m.before, i, i+1)
+		}
+		return i >= 0
+	})
+}
+
+// leaveUnpaired gives the matching copies a pair that lacks the other side.
+func (m *matching) leaveUnpaired(match func(*object) bool) {
+	for _, o := range m.after {
+		if match(o) {
+			m.pairs = append(m.pairs, pair{nil, o})
+		}
+	}
+	for _, o := range m.before {
+		if match(o) {
+			m.pairs = append(m.pairs, pair{o, nil})
+		}
+	}
+	m.before, m.after = slices.DeleteFunc(m.before, match), slices.DeleteFunc(m.after, match)
+}
+
+// distinctNames returns the words that set the path of each object apart from the others: "eu" for overlays/eu-prod
+// beside overlays/us-prod.
+func distinctNames(objects []*object) map[*object]string {
+	words, count := make([][]string, len(objects)), map[string]int{}
+	for i, o := range objects {
+		words[i] = strings.FieldsFunc(o.source.key, func(r rune) bool { return strings.ContainsRune("/-_. ", r) })
+		slices.Sort(words[i])
+		words[i] = slices.Compact(words[i])
+		for _, word := range words[i] {
+			count[word]++
+		}
+	}
+	names := map[*object]string{}
+	for i, o := range objects {
+		names[o] = strings.Join(slices.DeleteFunc(words[i], func(word string) bool { return count[word] == len(objects) }), " ")
+	}
+	return names
 }

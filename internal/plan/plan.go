@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/locate"
-	"github.com/kubeadmend/kubeadmend/internal/parallel"
 	"github.com/kubeadmend/kubeadmend/internal/redact"
 	"github.com/kubeadmend/kubeadmend/internal/rollout"
 )
@@ -37,8 +36,12 @@ func (p *Plan) Enforce(allowRollout string) (failed bool) {
 // planner is the state of one comparison. Its fields do not change while pairs are compared.
 type planner struct {
 	before, after *side
+	sources       []*source             // of both sides
 	refused       map[*object]bool      // the classes and control plane templates whose update is refused
-	topologies    map[*object]*topology // of each Cluster that has one
+	topologies    map[pair]topologyPair // of each Cluster
+	deleted       deletedClusters
+	excluded      *excludedFiles
+	progress      Progress
 }
 
 // result is what the comparison of one pair gives.
@@ -49,16 +52,39 @@ type result struct {
 	uses     []*object // the templates and classes that it took into account
 }
 
-func compare(before, after []*source) (*Plan, error) {
-	if err := load(before, after); err != nil {
+func compare(before, after []*source, excluded *excludedFiles, progress Progress) (*Plan, error) {
+	if err := load(before, after, progress); err != nil {
 		return nil, err
 	}
-	p := &planner{before: newSide(before), after: newSide(after), refused: map[*object]bool{}, topologies: map[*object]*topology{}}
-	all := pairs(p.before, p.after)
+	markUnlisted(before, after)
+	p := &planner{
+		before: newSide(before), after: newSide(after), refused: map[*object]bool{}, topologies: map[pair]topologyPair{},
+		sources: slices.Concat(before, after), excluded: excluded, progress: progress,
+	}
+	p.before.excluded = func() *side { return excluded.side(0) }
+	p.after.excluded = func() *side { return excluded.side(1) }
+	// A named kustomization that has become a base is still deployed, so its new overlays need not have its objects.
+	all := slices.DeleteFunc(pairs(p.before.objects, p.after.objects), func(pair pair) bool {
+		s := pair.latest().source
+		return pair.after == nil && s.named && s.plannedAsBase() && s.other.problem == ""
+	})
+	p.deleted = findDeletedClusters(p.before, all)
+	plan := p.compareAll(all)
+	p.compareBases(plan, after)
+	plan.addUnreadable(before, after)
+	plan.noteTransformers(after)
+	slices.SortStableFunc(plan.Changes, func(a, b Entry) int {
+		return cmp.Or(a.Effect.Rank()-b.Effect.Rank(), strings.Compare(a.Resource, b.Resource), strings.Compare(a.Overlay+a.File, b.Overlay+b.File))
+	})
+	return plan, nil
+}
+
+// compareAll compares the pairs, on all cores.
+func (p *planner) compareAll(all []pair) *Plan {
 	p.render(all)
 	plan := &Plan{Changes: p.refuseShared(all)}
 	results := make([]result, len(all))
-	parallel.For(len(all), func(i int) { results[i] = p.compare(all[i]) })
+	p.progress.each("comparing objects", len(all), func(i int) { results[i] = p.compare(all[i]) })
 	used := map[*object]bool{}
 	for _, r := range results {
 		plan.Changes, plan.Notes, plan.Compared = append(plan.Changes, r.entries...), append(plan.Notes, r.notes...), plan.Compared+r.compared
@@ -69,12 +95,7 @@ func compare(before, after []*source) (*Plan, error) {
 	for _, pair := range all {
 		plan.noteUnused(pair, used[pair.after] || p.refused[pair.after])
 	}
-	plan.addUnreadable(before, after)
-	plan.noteTransformers(after)
-	slices.SortStableFunc(plan.Changes, func(a, b Entry) int {
-		return cmp.Or(a.Effect.Rank()-b.Effect.Rank(), strings.Compare(a.Resource, b.Resource), strings.Compare(a.Overlay+a.File, b.Overlay+b.File))
-	})
-	return plan, nil
+	return plan
 }
 
 // selected reports whether any of the objects, which may be nil, is under the paths that the user asked about.
@@ -83,26 +104,34 @@ func selected(objects ...*object) bool {
 }
 
 func (p *planner) compare(pair pair) result {
-	switch pair.latest().kind {
-	case locate.KubeadmControlPlane, rollout.MachineDeployment, rollout.MachinePool:
+	switch kind := pair.latest().kind; {
+	case ownsMachines(kind):
 		return p.compareOwner(pair)
-	case clusterKind:
-		return p.compareCluster(pair)
+	case kind == clusterKind:
+		r, t := p.compareCluster(pair), p.topologies[pair]
+		maskVariables(r.entries, pair.before, pair.after, t.before.classObject(), t.after.classObject())
+		return r
+	case gitOpsFieldsOf(pair.latest().root) != nil:
+		return p.compareGitOps(pair)
 	}
 	return result{}
+}
+
+func ownsMachines(kind string) bool {
+	return kind == locate.KubeadmControlPlane || kind == rollout.MachineDeployment || kind == rollout.MachinePool
 }
 
 // compareOwner compares a KubeadmControlPlane, MachineDeployment or MachinePool that is written out.
 func (p *planner) compareOwner(pair pair) result {
 	o := pair.latest()
 	was, is := p.before.bootstrap(pair.before), p.after.bootstrap(pair.after)
-	r := result{uses: is}
-	if !selected(slices.Concat(was, is, []*object{pair.before, pair.after})...) {
+	r, cluster := result{uses: is}, p.deleted.owners[pair.before]
+	if !selected(slices.Concat(was, is, []*object{pair.before, pair.after, cluster})...) {
 		return r
 	}
 	r.compared = 1
 	sameTemplate := slices.EqualFunc(was, is, same)
-	if sameTemplate && same(pair.before, pair.after) {
+	if cluster == nil && sameTemplate && same(pair.before, pair.after) {
 		return r
 	}
 	var change rollout.Change
@@ -117,9 +146,12 @@ func (p *planner) compareOwner(pair pair) result {
 			r.notes = []Note{{Subject: pair.after.resource(), Text: "Its bootstrap template is no longer in the input. Without it, no new machine can be created."}}
 		}
 	}
+	if cluster != nil && change.Effect != rollout.Refused {
+		change = deletedWithCluster
+	}
 	entry := newEntry(o, o.kind, o.name, change)
 	entry.setReplicas(pair.before.node().Get("spec", "replicas"), pair.after.node().Get("spec", "replicas"))
-	r.entries = []Entry{doubt(entry, pair)}
+	r.entries = []Entry{p.explainAbsence(entry, pair)}
 	return r
 }
 
@@ -147,43 +179,23 @@ func unknown(reason string) rollout.Field {
 
 func (o *object) resource() string { return resourceName(o.kind, o.namespace, o.name) }
 
-const unreadableReason = "One side cannot be read or built, so the effect is not known. Fix the cause, plan the rendered output instead, or exclude it."
-
-// doubt corrects the entry of an object that seems created or deleted only because its source is unreadable on the other side.
-func doubt(e Entry, pair pair) Entry {
-	if other := pair.latest().source.other; (pair.before == nil || pair.after == nil) && other != nil && other.problem != "" {
-		e.Effect, e.Reason, e.Detail = rollout.Unknown, unreadableReason, redact.Text(other.problem)
+// explainAbsence corrects the entry of an object that one side lacks, although that side has its file or overlay.
+func (p *planner) explainAbsence(e Entry, pair pair) Entry {
+	switch o := pair.latest(); {
+	case pair.before != nil && pair.after != nil:
+	case o.otherSideUnreadable():
+		e.Effect, e.Detail, e.unreadable = rollout.Unknown, redact.Text(o.source.obstacle), true
+		e.Reason = unreadableReason(pair.before == nil, pair.after == nil)
+	case pair.after == nil && o.source.overlay != nil && p.after.unlisted[reference{o.kind, o.name}]:
+		e.Reason = unlistedReason
 	}
 	return e
-}
-
-// addUnreadable reports the sources whose objects are not known: as an entry if they changed, and otherwise in a note.
-func (p *Plan) addUnreadable(before, after []*source) {
-	// A source needs no entry of its own if a control plane in it has one: that is as strict under every allowRollout.
-	covered := map[string]bool{}
-	for _, e := range p.Changes {
-		if e.Reason == unreadableReason && !e.workers {
-			covered[e.Overlay+e.File] = true
-		}
-	}
-	for i, s := range slices.Concat(after, before) {
-		reported := i >= len(after) && s.other != nil && s.other.problem != "" || s.other != nil && covered[s.other.name]
-		switch {
-		case s.problem == "" || !s.selected || reported:
-		case s.changed():
-			p.Changes = append(p.Changes, Entry{
-				Resource: cmp.Or(s.kind, "File") + "/" + s.name, Effect: rollout.Unknown, Reason: unreadableReason, Detail: redact.Text(s.problem), File: s.name,
-			})
-		default:
-			p.Notes = append(p.Notes, Note{Subject: s.name, Text: "This did not change, but cannot be read or built, so its objects were not compared.", Detail: redact.Text(s.problem)})
-		}
-	}
 }
 
 // noteTransformers notes the changed overlays that run kubeadmend, because builds leave that transformer out.
 func (p *Plan) noteTransformers(after []*source) {
 	for _, s := range after {
-		if s.overlay != nil && s.selected && s.relevant && s.other != nil && s.changed() && (s.overlay.RunsKubeadmend() || s.other.overlay.RunsKubeadmend()) {
+		if s.overlay != nil && !s.list && s.applied() && s.selected && s.relevant && s.other != nil && s.changed() && (s.overlay.RunsKubeadmend() || s.other.overlay.RunsKubeadmend()) {
 			p.Notes = append(p.Notes, Note{Subject: s.name, Text: "This overlay was built without its kubeadmend transformer. To include the repairs, compare the output of kustomize build."})
 		}
 	}

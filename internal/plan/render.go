@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"github.com/kubeadmend/kubeadmend/internal/effective/clusterclass"
-	"github.com/kubeadmend/kubeadmend/internal/parallel"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 )
@@ -23,6 +22,9 @@ type topology struct {
 	// rendered is set only if something that the topology depends on has changed.
 	rendered *clusterclass.Topology
 }
+
+// topologyPair is a Cluster's topology on both sides. Either is nil if there is none.
+type topologyPair struct{ before, after *topology }
 
 // class is what a reference to a ClusterClass resolves to.
 type class struct {
@@ -81,7 +83,7 @@ func (p *planner) render(all []pair) {
 			continue
 		}
 		was, is := before.topology(pair.before), after.topology(pair.after)
-		p.topologies[pair.before], p.topologies[pair.after] = was, is
+		p.topologies[pair] = topologyPair{was, is}
 		if was != nil && is != nil {
 			key := [2]*class{was.class, is.class}
 			if _, known := sameClass[key]; !known {
@@ -99,9 +101,9 @@ func (p *planner) render(all []pair) {
 	}
 	var batches [][]*topology
 	for _, topologies := range users {
-		batches = slices.AppendSeq(batches, slices.Chunk(topologies, len(topologies)/runtime.GOMAXPROCS(0)+1))
+		batches = slices.AppendSeq(batches, slices.Chunk(topologies, min(len(topologies)/runtime.GOMAXPROCS(0)+1, stepSize)))
 	}
-	parallel.For(len(batches), func(i int) { renderBatch(batches[i]) })
+	p.progress.each("rendering topologies", len(batches), func(i int) { renderBatch(batches[i]) })
 }
 
 // renderBatch renders topologies that share a class. The references are resolved already, so the catalog gets only what
