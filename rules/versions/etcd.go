@@ -22,6 +22,42 @@ var etcdGates = map[string]string{
 	"experimental-txn-mode-write-with-shared-buffer": "TxnModeWriteWithSharedBuffer",
 }
 
+// kubeadmEtcdFlags are the flags that kubeadm gives etcd whatever its tag, with the minor versions that do so. 1.34 and
+// 1.35 choose by the tag (cmd/kubeadm/app/phases/etcd/local.go).
+var kubeadmEtcdFlags = []struct {
+	name string
+	k8s.Span
+}{
+	{"experimental-initial-corrupt-check", k8s.Span{First: k8s.FirstCovered, Last: 33}},
+	{"feature-gates", k8s.Span{First: 36}},
+}
+
+// checkEtcdTag finds an imageTag whose etcd lacks one of kubeadm's own flags.
+func checkEtcdTag(pass *rule.Pass, node *effective.Node) {
+	tag := node.Section(k8s.Etcd).Get("imageTag")
+	etcd := k8s.ParseEtcdTag(tag.Text())
+	if etcd == 0 || !node.HasControlPlane() {
+		return
+	}
+	j := kubernetesJudge(pass, node, "kubeadm")
+	if api, listed := k8s.KubeadmAPI(node.KubeadmAPI); !j.known && listed && api.RemovedBy(j.minor) {
+		return // the newest kubeadm does not read this file
+	}
+	// A file's kubernetesVersion may be installed by the next kubeadm too.
+	latest := j.minor
+	if node.Provisioner == effective.Kubeadm {
+		latest++
+	}
+	j.unless = node.LateChanges(k8s.Etcd)
+	for _, own := range kubeadmEtcdFlags {
+		if flag, _ := k8s.LookupEtcdFlag(own.name); own.Has(j.minor) && own.Has(latest) && !flag.Has(etcd) {
+			j.report(rule.Finding{Code: "etcd-version", Severity: rule.ErrorIf(j.known), At: tag.Node, Message: fmt.Sprintf(
+				"%s gives etcd the flag %s, which etcd 3.%d does not have, so etcd exits.%s Use etcd 3.%d, or remove imageTag.",
+				j.subject(), own.name, etcd, j.assumption(), k8s.DefaultEtcd(min(j.minor, k8s.LastCovered)))})
+		}
+	}
+}
+
 func checkEtcd(pass *rule.Pass, node *effective.Node) {
 	flags := node.Flags(k8s.Etcd)
 	if len(flags.Args) == 0 {

@@ -24,7 +24,7 @@ func New(Options) kio.Filter {
 		Summary: "Finds API versions, gates and flags that a Kubernetes release does not read, and version skew.",
 		Codes: []string{
 			"removed-api", "too-new-api", "kubeadm-gate", "removed-flag", "removed-gate", "locked-gate", "too-new-name", "unknown-name",
-			"worker-too-new", "worker-too-old",
+			"worker-too-new", "worker-too-old", "etcd-version",
 		},
 		CheckText: checkText, CheckNode: checkNode,
 	})
@@ -43,6 +43,7 @@ func checkText(pass *rule.Pass) {
 
 func checkNode(pass *rule.Pass, node *effective.Node) {
 	checkKubeadmGates(pass, node)
+	checkEtcdTag(pass, node)
 	checkEtcd(pass, node)
 	checkComponents(pass, node)
 }
