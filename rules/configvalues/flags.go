@@ -34,8 +34,10 @@ func checkFlags(j judge, component k8s.Component) {
 			j.checkFlag(component, s, grammar)
 		}
 	}
-	if crossCheck := flagCrossChecks[component]; crossCheck != nil {
+	if flagCrossChecks[component] != nil {
 		j.unseen = j.node.LateChanges(component)
+	}
+	for _, crossCheck := range flagCrossChecks[component] {
 		crossCheck(j, component)
 	}
 }
@@ -109,8 +111,11 @@ func noRepeats(text string) []syntax.Fault {
 	return nil
 }
 
-var flagCrossChecks = map[k8s.Component]func(judge, k8s.Component){
-	k8s.APIServer: checkNodePort, k8s.ControllerManager: checkLeaderElection, k8s.Scheduler: checkLeaderElection, k8s.Etcd: checkEtcdTimers,
+var flagCrossChecks = map[k8s.Component][]func(judge, k8s.Component){
+	k8s.APIServer:         {checkNodePort, checkServingCiphers},
+	k8s.ControllerManager: {checkLeaderElection, checkServingCiphers},
+	k8s.Scheduler:         {checkLeaderElection, checkServingCiphers},
+	k8s.Etcd:              {checkEtcdTimers, checkEtcdCiphers},
 }
 
 // checkNodePort follows cmd/kube-apiserver/app/options/validation.go.

@@ -75,6 +75,24 @@ func (j judge) flag(component k8s.Component, name, otherwise string) setting {
 	return s
 }
 
+// joinedFlag returns the setting of a flag, with the occurrences that add up joined as one.
+func (j judge) joinedFlag(component k8s.Component, name string) setting {
+	s, all := j.flag(component, name, ""), j.node.Flag(component, name).Args
+	repeat, separator := component.Flag(name).Repeat, ","
+	if name == "reserved-memory" {
+		separator = ";"
+	}
+	if len(all) > 1 && repeat != k8s.LastWins && repeat != k8s.Unknown {
+		var texts []string
+		for _, arg := range all {
+			one, _ := j.argument(component, arg)
+			texts = append(texts, one.text)
+		}
+		s.text = strings.Join(texts, separator)
+	}
+	return s
+}
+
 // check reports what a grammar finds in a setting, and returns whether it found nothing.
 func (j judge) check(s setting, grammar syntax.Grammar) bool {
 	faults := grammar(s.text)

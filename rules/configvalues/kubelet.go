@@ -180,13 +180,7 @@ func (j judge) kubelet(path, otherwise string) setting {
 	name := k8s.LookupKubeletField(path).Flag
 	flag := j.node.Flag(k8s.Kubelet, name)
 	if flag.Last() != nil {
-		s := j.flag(k8s.Kubelet, name, "")
-		if repeat := k8s.Kubelet.Flag(name).Repeat; repeat == k8s.List || repeat == k8s.Map {
-			for _, arg := range flag.Args[:len(flag.Args)-1] {
-				s.text = arg.Value + "," + s.text
-			}
-		}
-		return s
+		return j.joinedFlag(k8s.Kubelet, name)
 	}
 	s := j.field(j.node.Kubelet, path, otherwise)
 	if v := j.node.Kubelet.Get(path); v.Known() && !v.Leaf().Scalar() {

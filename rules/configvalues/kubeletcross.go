@@ -15,7 +15,7 @@ import (
 var crossCheckedFlags = sync.OnceValue(func() map[string]bool {
 	set := map[string]bool{}
 	for name := range strings.FieldsSeq(`image-gc-high-threshold image-gc-low-threshold eviction-soft enforce-node-allocatable
-		cgroups-per-qos system-cgroups reserved-cpus cpu-manager-policy memory-manager-policy`) {
+		cgroups-per-qos system-cgroups reserved-cpus cpu-manager-policy memory-manager-policy tls-cipher-suites`) {
 		set[name] = true
 	}
 	return set
@@ -43,6 +43,7 @@ func crossCheckKubelet(j judge) {
 	checkSoftEviction(j)
 	checkCgroups(j)
 	checkStaticPolicies(j)
+	checkKubeletCiphers(j)
 }
 
 // keys returns the keys of a map, as its flag has it.

@@ -1,0 +1,52 @@
+package configvalues
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/k8s"
+	"github.com/kubeadmend/kubeadmend/internal/k8s/syntax"
+)
+
+// http2Suites are the cipher suites of which Go's HTTP/2 server needs one below TLS 1.3 (golang.org/x/net, http2/server.go).
+var http2Suites = []string{"TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256", "TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256"}
+
+// checkHTTP2 reports valid cipher suites that lack both. The other settings are those that could have turned HTTP/2 off.
+func (j judge) checkHTTP2(suites, minVersion setting, others ...setting) {
+	names := syntax.Elements(suites.text)
+	if len(names) == 0 || strings.HasSuffix(minVersion.text, "3") || !syntax.List(syntax.CipherSuites.Member).Valid(suites.text) ||
+		slices.ContainsFunc(names, func(name string) bool { return slices.Contains(http2Suites, name) }) {
+		return
+	}
+	j.inconsistent("No suite in "+suites.name+" is one that HTTP/2 requires", "Add "+strings.Join(http2Suites, " or ")+".",
+		append([]setting{suites, minVersion}, others...)...)
+}
+
+// checkServingCiphers follows k8s.io/apiserver, pkg/server/secure_serving.go.
+func checkServingCiphers(j judge, component k8s.Component) {
+	disabled, port := j.flag(component, "disable-http2-serving", "false"), j.flag(component, "secure-port", "")
+	if !disabled.is(true) && port.text != "0" {
+		j.checkHTTP2(j.joinedFlag(component, "tls-cipher-suites"), j.flag(component, "tls-min-version", ""), disabled, port)
+	}
+}
+
+// checkEtcdCiphers follows go.etcd.io/etcd/server, embed/serve.go. kubeadm's etcd serves TLS unless it is given other URLs.
+func checkEtcdCiphers(j judge, component k8s.Component) {
+	urls := j.flag(component, "listen-client-http-urls", "")
+	if !urls.given() {
+		urls = j.flag(component, "listen-client-urls", "")
+	}
+	if strings.Contains(urls.text, "https://") || !urls.given() && j.node.Provisioner != effective.NoProvisioner {
+		j.checkHTTP2(j.flag(component, "cipher-suites", ""), j.flag(component, "tls-min-version", ""), urls)
+	}
+}
+
+// checkKubeletCiphers follows ListenAndServeKubeletServer in pkg/kubelet/server/server.go, where net/http makes the check.
+func checkKubeletCiphers(j judge) {
+	if suites := j.kubelet("tlsCipherSuites", ""); suites.given() {
+		if server := j.kubelet("enableServer", "true"); !server.is(false) {
+			j.checkHTTP2(suites, j.kubelet("tlsMinVersion", ""), server)
+		}
+	}
+}
