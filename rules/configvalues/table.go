@@ -1,6 +1,7 @@
 package configvalues
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -137,8 +138,9 @@ func anyOf(names ...string) check {
 }
 
 func (j judge) missing(v *effective.Value, what string, doubt effective.Doubt) {
+	// config-fields reports at the key too, and the engine keeps one error for one place.
 	j.pass.Report(rule.Finding{
-		Code: missingField, Severity: rule.Error, At: v.Node, Unless: doubt,
+		Code: missingField, Severity: rule.Error, At: cmp.Or(v.Node.Key(), v.Node), Unless: doubt,
 		Message: fmt.Sprintf("%s has no %s, so %s. Add it.", describe(v.Node), what, j.outcome),
 	})
 }
