@@ -13,6 +13,8 @@ var (
 	flagTable table
 	//go:embed data/gates.tsv
 	gateTable table
+	//go:embed data/gate-dependencies.tsv
+	dependencyTable table
 	//go:embed data/releases.tsv
 	releaseTable table
 	//go:embed data/kubeadm-gates.tsv

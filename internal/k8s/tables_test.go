@@ -12,7 +12,7 @@ import (
 )
 
 func TestTablesAreSortedAndComplete(t *testing.T) {
-	for _, table := range []table{repeatTable, flagTable, gateTable, releaseTable, kubeadmGateTable, etcdFlagTable, flagTypeTable, nameTable} {
+	for _, table := range []table{repeatTable, flagTable, gateTable, dependencyTable, releaseTable, kubeadmGateTable, etcdFlagTable, flagTypeTable, nameTable} {
 		lines := slices.Collect(strings.Lines(string(table)))
 		assert.True(t, slices.IsSorted(lines[1:]), "sort the rows under %q with LC_ALL=C sort", lines[0])
 		for _, line := range lines {

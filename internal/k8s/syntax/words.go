@@ -94,6 +94,10 @@ const (
 	APIVersions      Set = "API group and version"
 	CipherSuites     Set = "cipher suite"
 	Controllers      Set = "controller"
+	CPUOptions       Set = "CPU manager policy option"
+	TopologyOptions  Set = "topology manager policy option"
+	// AlphaOptions are those of the two sets above that need a feature gate.
+	AlphaOptions Set = "alpha policy option"
 )
 
 var allNames = sync.OnceValue(k8s.Names)

@@ -16,6 +16,8 @@ type gateSpec struct {
 	Default bool   `yaml:"default"`
 	Locked  bool   `yaml:"lockToDefault"`
 	Version string `yaml:"version"`
+
+	MinCompatibility string `yaml:"minCompatibilityVersion"`
 }
 
 // recordGates reads the feature gates that the components share.
@@ -36,7 +38,7 @@ func (t tables) recordGates(r release) error {
 		}
 		markEvidence(row)
 	}
-	return nil
+	return t.recordDependencies(r, gates)
 }
 
 func recordLock(r row, minor int, locked, value bool) {

@@ -20,7 +20,7 @@ var otherNames = map[syntax.Set][]string{
 	syntax.CipherSuites: {"TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305", "TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305"},
 }
 
-// recordNames reads the admission plugins, controllers, API versions and cipher suites of a release.
+// recordNames reads the admission plugins, controllers, API versions, cipher suites and policy options of a release.
 func (t tables) recordNames(r release) error {
 	module, err := r.module("kubernetes")
 	if err != nil {
@@ -30,6 +30,11 @@ func (t tables) recordNames(r release) error {
 	sets := map[syntax.Set][]string{
 		syntax.AdmissionPlugins: s.admissionPlugins(), syntax.Controllers: s.controllers(),
 		syntax.APIVersions: s.apiVersions(), syntax.CipherSuites: cipherSuites(),
+	}
+	for set, manager := range map[syntax.Set]string{syntax.CPUOptions: "cpumanager", syntax.TopologyOptions: "topologymanager"} {
+		file := "pkg/kubelet/cm/" + manager + "/policy_options.go"
+		sets[set] = s.policyOptions(`(?:alpha|beta|stable)`, file)
+		sets[syntax.AlphaOptions] = append(sets[syntax.AlphaOptions], s.policyOptions(`alpha`, file)...)
 	}
 	for set, names := range sets {
 		sets[set] = slices.Concat(names, otherNames[set])
@@ -93,6 +98,15 @@ func (s *searcher) apiVersions() []string {
 		}
 	}
 	return versions
+}
+
+// policyOptions returns the values of the constants that a file lists for these stages.
+func (s *searcher) policyOptions(stages, file string) []string {
+	var names []string
+	for _, constant := range groups(`(?m)^\s*(\w+),`, s.find(stages+`Options += sets\.New[^(]*\(([^)]*)\)`, file)...) {
+		names = append(names, s.find(`\b`+constant+` +(?:string +)?= "(.*)"`, file)...)
+	}
+	return names
 }
 
 func cipherSuites() []string {

@@ -42,12 +42,13 @@ func tablesAt137(t *testing.T) string {
 	dir := t.TempDir()
 	require.NoError(t, os.Mkdir(filepath.Join(dir, "data"), 0o755))
 	for name, text := range map[string]string{
-		"releases":      "release source kubeadm_apis etcd\n1.37 v1.37.0 v1beta4 3.6\n",
-		"kubeadm-gates": "gate first last locked_from locked_value\nOld 1.30   \n",
-		"flag-types":    "component flag type\nkubelet v Level\n",
-		"names":         "set name first last\ncontroller gone 1.29 \ncontroller job 1.29 \n",
-		"etcd-flags":    "flag first last\nname 3.5 \nproxy 3.5 \n",
-		"gates":         "gate first last locked_from locked_value evidence\nGone 1.29    measured\nStable 1.29    measured\n",
+		"releases":          "release source kubeadm_apis etcd\n1.37 v1.37.0 v1beta4 3.6\n",
+		"kubeadm-gates":     "gate first last locked_from locked_value\nOld 1.30   \n",
+		"flag-types":        "component flag type\nkubelet v Level\n",
+		"names":             "set name first last\ncontroller gone 1.29 \ncontroller job 1.29 \n",
+		"etcd-flags":        "flag first last\nname 3.5 \nproxy 3.5 \n",
+		"gates":             "gate first last locked_from locked_value evidence\nGone 1.29    measured\nStable 1.29    measured\n",
+		"gate-dependencies": "release gate needs gate_default needs_default\n1.37 Gone Stable false true\n1.38 Gone Stable false true\n",
 		"flags": "component flag first last delete_is_safe evidence\nkubelet hidden 1.29   measured\nkubelet shared 1.29  yes measured\n" +
 			"kubelet v 1.29   measured\n",
 	} {
@@ -59,7 +60,7 @@ func tablesAt137(t *testing.T) string {
 func rows(t *testing.T, dir string) string {
 	t.Helper()
 	var all strings.Builder
-	for _, name := range []string{"releases", "kubeadm-gates", "etcd-flags", "gates", "flags", "flag-types", "names"} {
+	for _, name := range []string{"releases", "kubeadm-gates", "etcd-flags", "gates", "gate-dependencies", "flags", "flag-types", "names"} {
 		text, err := os.ReadFile(filepath.Join(dir, "data", name+".tsv"))
 		require.NoError(t, err)
 		_, body, _ := strings.Cut(string(text), "\n")
@@ -86,6 +87,9 @@ AllBeta|1.38||||source
 Client|1.38||||source
 Gone|1.29|1.37|||measured to 1.34
 Stable|1.29||1.38|true|measured to 1.34
+gate-dependencies:
+1.37|Gone|Stable|false|true
+1.38|Stable|Client|true|true
 flags:
 kubelet|hidden|1.29|||measured
 kubelet|new-flag|1.38|||source
@@ -96,13 +100,16 @@ kubelet|new-flag|duration
 kubelet|v|Level
 names:
 API group and version|batch/v1|1.38|
+CPU manager policy option|whole|1.38|
 admission plugin|NodeRestriction|1.38|
+alpha policy option|whole|1.38|
 controller|cloud-node-lifecycle-controller|1.38|
 controller|gone|1.29|1.37
 controller|job|1.29|
 controller|job-controller|1.38|
 controller|node-route-controller|1.38|
 controller|service-lb-controller|1.38|
+topology manager policy option|close|1.38|
 `
 	dir := tablesAt137(t)
 	for range 2 { // reading a release again changes nothing

@@ -125,7 +125,7 @@ func observeAll[V any](t *table, o observation, names map[string]V) error {
 
 // tables is all that the generator maintains.
 type tables struct {
-	releases, flags, gates, kubeadmGates, etcdFlags, flagTypes, names *table
+	releases, flags, gates, kubeadmGates, etcdFlags, flagTypes, names, dependencies *table
 }
 
 func readTables(dir string) (tables, error) {
@@ -137,13 +137,14 @@ func readTables(dir string) (tables, error) {
 	}
 	t := tables{
 		read("releases.tsv", 1), read("flags.tsv", 2), read("gates.tsv", 1), read("kubeadm-gates.tsv", 1), read("etcd-flags.tsv", 1),
-		read("flag-types.tsv", 2), read("names.tsv", 2),
+		read("flag-types.tsv", 2), read("names.tsv", 2), read("gate-dependencies.tsv", 3),
 	}
 	return t, errors.Join(errs...)
 }
 
 func (t tables) write() error {
-	return errors.Join(t.releases.write(), t.flags.write(), t.gates.write(), t.kubeadmGates.write(), t.etcdFlags.write(), t.flagTypes.write(), t.names.write())
+	return errors.Join(t.releases.write(), t.flags.write(), t.gates.write(), t.kubeadmGates.write(), t.etcdFlags.write(), t.flagTypes.write(),
+		t.names.write(), t.dependencies.write())
 }
 
 // newest returns the highest minor version in a column of releases.tsv.
