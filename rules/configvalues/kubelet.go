@@ -71,16 +71,24 @@ var kubeletMaps = sync.OnceValue(func() map[string]pairs {
 	signal := syntax.OneOf("memory.available", "allocatableMemory.available", "nodefs.available", "nodefs.inodesFree", "imagefs.available",
 		"imagefs.inodesFree", "containerfs.available>=29", "containerfs.inodesFree>=29", "pid.available")
 	threshold := pairs{signal, syntax.Threshold, "memory.available<500Mi"}
-	reserved := pairs{syntax.OneOf("cpu", "memory", "ephemeral-storage", "pid"), syntax.Amount, "cpu=500m"}
+	reserved := pairs{reservable, syntax.Amount, "cpu=500m"}
 	return map[string]pairs{
 		"evictionHard": threshold, "evictionSoft": threshold, "kubeReserved": reserved, "systemReserved": reserved,
 		"evictionSoftGracePeriod":      {signal, syntax.Grammar(syntax.Duration).Then(syntax.AtLeast("0")), "memory.available=1m"},
 		"evictionMinimumReclaim":       {signal, syntax.Reclaim, "nodefs.available=500Mi"},
 		"qosReserved":                  {syntax.OneOf("memory"), syntax.Percentage, "memory=50%"},
 		"topologyManagerPolicyOptions": {syntax.Anything, syntax.Anything, "prefer-closest-numa-nodes=true"},
-		"cpuManagerPolicyOptions":      {syntax.Anything, syntax.Anything, "full-pcpus-only=true"},
+		"cpuManagerPolicyOptions":      {syntax.CPUOptions.Member, syntax.Bool, "full-pcpus-only=true"},
 	}
 })
+
+// reservable follows parseResourceList in cmd/kubelet/app/server.go.
+func reservable(text string) []syntax.Fault {
+	if strings.HasPrefix(text, "hugepages-") {
+		return syntax.OneOf(text + ">=38")(text)
+	}
+	return syntax.OneOf("cpu", "memory", "ephemeral-storage", "pid")(text)
+}
 
 // kubeletFlags returns the grammars of the kubelet's flags: those of their fields, and a few more.
 func kubeletFlags() grammars {
@@ -95,10 +103,11 @@ func kubeletFlags() grammars {
 		}
 	}
 	maps.Copy(table, grammars{
-		"cloud-provider": cloudProvider(),
-		"node-labels":    syntax.Split(label),
-		"node-ip":        syntax.Split(syntax.Grammar(syntax.IP).After(strings.TrimSpace)).Or("").Then(oneOfEachFamily),
-		"port":           syntax.Between("1", "65535"), // a field's 0 stands for the default
+		"cloud-provider":             cloudProvider(),
+		"cpu-manager-policy-options": onePair,
+		"node-labels":                syntax.Split(label),
+		"node-ip":                    syntax.Split(syntax.Grammar(syntax.IP).After(strings.TrimSpace)).Or("").Then(oneOfEachFamily),
+		"port":                       syntax.Between("1", "65535"), // a field's 0 stands for the default
 	})
 	return table
 }

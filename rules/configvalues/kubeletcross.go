@@ -15,7 +15,8 @@ import (
 var crossCheckedFlags = sync.OnceValue(func() map[string]bool {
 	set := map[string]bool{}
 	for name := range strings.FieldsSeq(`image-gc-high-threshold image-gc-low-threshold eviction-soft enforce-node-allocatable
-		cgroups-per-qos system-cgroups reserved-cpus cpu-manager-policy memory-manager-policy tls-cipher-suites`) {
+		cgroups-per-qos system-cgroups reserved-cpus cpu-manager-policy memory-manager-policy tls-cipher-suites
+		cpu-manager-policy-options topology-manager-policy-options`) {
 		set[name] = true
 	}
 	return set
@@ -42,7 +43,9 @@ func crossCheckKubelet(j judge) {
 	}
 	checkSoftEviction(j)
 	checkCgroups(j)
-	checkStaticPolicies(j)
+	checkCPUManager(j)
+	checkMemoryManager(j)
+	checkTopologyManager(j)
 	checkKubeletCiphers(j)
 }
 
@@ -114,22 +117,6 @@ func checkCgroups(j judge) {
 			if cgroup := j.kubelet(path, ""); cgroup.text != "" {
 				j.inconsistent(fmt.Sprintf("Both %s and %s are set", cpus.name, cgroup.name), "Keep one of the two.", cpus, cgroup)
 			}
-		}
-	}
-}
-
-// checkStaticPolicies follows pkg/kubelet/cm/cpumanager/cpu_manager.go and memorymanager/policy_static.go.
-func checkStaticPolicies(j judge) {
-	if policy := j.kubelet("cpuManagerPolicy", "none"); policy.text == "static" {
-		cpus, kube, system := j.kubelet("reservedSystemCPUs", ""), j.kubelet("kubeReserved", ""), j.kubelet("systemReserved", "")
-		if cpus.text == "" && !strings.Contains(strings.ToLower(kube.text+system.text), "cpu") {
-			j.inconsistent("The static CPU manager policy has no reserved CPU", "Reserve some in "+counterpart(policy, kube)+" or "+counterpart(policy, cpus)+".",
-				policy, cpus, kube, system)
-		}
-	}
-	if policy := j.kubelet("memoryManagerPolicy", "None"); policy.text == "Static" {
-		if reserved := j.kubelet("reservedMemory", ""); !reserved.given() {
-			j.needs(policy, "The Static memory manager policy", "reservedMemory")
 		}
 	}
 }

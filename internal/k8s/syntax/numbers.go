@@ -133,6 +133,22 @@ func quantitySign(text string) (sign int, valid bool) {
 	return 1, valid
 }
 
+// ParseQuantity returns the value of a quantity, which is exact for whole numbers up to 2^53.
+func ParseQuantity(text string) (float64, bool) {
+	if _, valid := quantitySign(text); !valid {
+		return 0, false
+	}
+	number, scale := strings.TrimRight(text, "numkKMGTPEi"), 1.0
+	switch suffix := text[len(number):]; len(suffix) {
+	case 1:
+		scale = math.Pow(1000, float64(strings.Index("num kMGTPE", suffix)-len("num")))
+	case 2:
+		scale = math.Pow(1024, float64(strings.Index(" KMGTPE", suffix[:1])))
+	}
+	n, err := strconv.ParseFloat(number, 64)
+	return n * scale, err == nil
+}
+
 // Quantity is the grammar of resource quantities.
 func Quantity(text string) []Fault {
 	if _, valid := quantitySign(text); !valid {

@@ -78,3 +78,14 @@ func TestBooleansAgreeWithTheTableOfRepeats(t *testing.T) {
 func TestFaultsOfOneTextAreBounded(t *testing.T) {
 	assert.Len(t, List(AdmissionPlugins.Member)(strings.Repeat("x,", 100000)), maxFaults)
 }
+
+func TestParseQuantity(t *testing.T) {
+	for _, text := range []string{"0", "1", "+1.5Gi", "100Mi", "3Ki", "512m", "5n", "2k", "7M", "1E", "1Ei", "1e3", "12E-1", ".5T"} {
+		want := resource.MustParse(text)
+		got, valid := ParseQuantity(text)
+		assert.True(t, valid, text)
+		assert.InDelta(t, want.AsApproximateFloat64(), got, got*1e-12, text)
+	}
+	_, valid := ParseQuantity("10%")
+	assert.False(t, valid)
+}
