@@ -183,3 +183,11 @@ func (c component) gate(name string) (string, state) {
 	}
 	return "", state{doubt: doubt}
 }
+
+// kubeletSetting returns the text of a scalar field of the kubelet, or of the flag that overrides it, and where that is written.
+func kubeletSetting(node *effective.Node, field string) (string, *tree.Node) {
+	if flag := node.Flag(k8s.Kubelet, k8s.LookupKubeletField(field).Flag); flag.Args != nil {
+		return flag.Text(), flag.Last().ValueHolder()
+	}
+	return node.Kubelet.Get(field).Text(), node.Kubelet.Get(field).Leaf()
+}

@@ -18,6 +18,7 @@ func checkConflicts(pass *rule.Pass, node *effective.Node) {
 			for i := range conflicts[name] {
 				c.check(pass, &conflicts[name][i])
 			}
+			c.checkGateDependencies(pass)
 		}
 	}
 	apiServer := component{node, k8s.APIServer}

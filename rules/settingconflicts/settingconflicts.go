@@ -37,6 +37,7 @@ func New(Options) kio.Filter {
 		CheckNode: func(pass *rule.Pass, node *effective.Node) {
 			checkConflicts(pass, node)
 			checkGateAPIs(pass, node)
+			checkAlphaOptions(pass, node)
 			checkRegistration(pass, node)
 			checkSharedAddresses(pass, node)
 			checkPorts(pass, node)
