@@ -25,7 +25,7 @@ func New(Options) kio.Filter {
 		Codes: []string{
 			"needs-setting", "excludes-setting", "gate-without-api", "anonymous-auth", "init-and-join-differ", "unread-section",
 			"unread-patch", "node-not-registered", "etcd-disk", "kube-vip", "refused-by-webhook", "replaces-cluster-setting", "registry-mirrors",
-			"one-node-setting", "port-mismatch",
+			"one-node-setting", "port-mismatch", "wrong-file", "volume-mismatch",
 		},
 		CheckText: func(pass *rule.Pass) {
 			for _, config := range pass.Configs {
@@ -41,6 +41,13 @@ func New(Options) kio.Filter {
 			checkRegistration(pass, node)
 			checkSharedAddresses(pass, node)
 			checkPorts(pass, node)
+			if node.HasControlPlane() {
+				checkAuditLog(pass, node)
+			}
+			if node.HasControlPlane() && node.Bootstrap != nil {
+				checkNamedFiles(pass, node)
+				checkPathTypes(pass, node)
+			}
 			if node.Bootstrap != nil && pass.Once(node.Bootstrap.Spec) {
 				checkBootstrap(pass, node)
 			}

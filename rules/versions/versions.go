@@ -33,6 +33,7 @@ func New(Options) kio.Filter {
 func checkText(pass *rule.Pass) {
 	for _, document := range pass.Documents {
 		checkAPI(pass, document)
+		checkServerFile(pass, document)
 		checkWorkers(pass, document)
 	}
 	for _, cluster := range pass.KindClusters {
