@@ -36,7 +36,10 @@ type answer struct {
 // A program has a network of its own, which leads nowhere, and empty folders where components write.
 const confinement = `set -e; ip link set lo up; ip address add 192.0.2.1/24 dev lo; ip -6 address add 2001:db8::1/64 dev lo || true
 ip route add default via 192.0.2.1 dev lo
-for d in /var/lib /var/log /run; do mount -t tmpfs none $d; done; [ ! -f kubeconfig ] || cp kubeconfig /run; exec "$@"`
+for d in /var/lib /var/log /run; do mount -t tmpfs none $d; done; mkdir ` + readOnlyFolder + `; mount -t tmpfs -o ro none ` + readOnlyFolder + `
+[ ! -f kubeconfig ] || cp kubeconfig /run; exec "$@"`
+
+const readOnlyFolder = "/run/read-only"
 
 const kubeconfig = `{"apiVersion": "v1", "kind": "Config", "current-context": "a", "clusters": [{"name": "a", "cluster": {"server": "https://127.0.0.1:1"}}],
 "users": [{"name": "a", "user": {"token": "a"}}], "contexts": [{"name": "a", "context": {"cluster": "a", "user": "a"}}]}`
