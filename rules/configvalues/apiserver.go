@@ -41,7 +41,7 @@ func encryptionConfiguration() check {
 			"aescbc": keys(16, 24, 32), "aesgcm": keys(16, 24, 32), "secretbox": keys(32),
 			"kms": object(fields{"apiVersion": oneOf("v2", "v1"), "endpoint": is(syntax.URL("unix")), "timeout": is(syntax.Positive())},
 				required("name", "endpoint"), when("apiVersion", []string{"v2"}, forbidden("cachesize", "with KMS v2"))),
-		}, anyOf(providers...), exclusive(providers...))),
+		}, anyOf(providers...), exclusive(providers...)), identityFirst),
 	}, required("resources", "providers")))}, required("resources"))
 }
 

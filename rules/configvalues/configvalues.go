@@ -30,8 +30,11 @@ const (
 func New(Options) kio.Filter {
 	return engine.NewFilter(rule.Rule{
 		Name: "config-values", Page: page,
-		Summary:   "Finds flag and field values on which their program exits.",
-		Codes:     []string{invalidValue, wrongRelease, missingField, inconsistentValues, spaceInValue},
+		Summary: "Finds flag and field values on which their program exits.",
+		Codes: []string{
+			invalidValue, wrongRelease, missingField, inconsistentValues, spaceInValue,
+			"unknown-owner", "go-template", "millibytes", "partial-eviction", "old-registry", "identity-first",
+		},
 		CheckText: checkDocuments,
 		CheckNode: checkNode,
 	})

@@ -168,6 +168,10 @@ func (j judge) inconsistent(problem, advice string, settings ...setting) {
 	}
 }
 
+func (j judge) warn(code string, s setting, format string, values ...any) {
+	j.pass.Report(rule.Finding{Code: code, Severity: rule.Warning, At: s.at, Offset: s.offset, Unless: s.doubt, Message: fmt.Sprintf(format, values...)})
+}
+
 // order is how one number or duration must compare with another.
 type order struct {
 	valid func(low, high float64) bool

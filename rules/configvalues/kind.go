@@ -10,7 +10,6 @@ import (
 	"github.com/kubeadmend/kubeadmend/internal/args"
 	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/k8s/syntax"
-	"github.com/kubeadmend/kubeadmend/internal/rule"
 )
 
 // kindCluster follows sigs.k8s.io/kind, pkg/internal/apis/config/validate.go and pkg/apis/config/v1alpha4/yaml.go.
@@ -49,10 +48,6 @@ func hasControlPlane(j judge, nodes *effective.Value) {
 	}
 }
 
-func (j judge) warn(code string, at *effective.Value, message string) {
-	j.pass.Report(rule.Finding{Code: code, Severity: rule.Warning, At: at.Node, Unless: j.unseen, Message: message})
-}
-
 // distinctTargets reports two host paths on one containerPath. Docker takes the same mount twice.
 func distinctTargets(j judge, mounts *effective.Value) {
 	sources := map[string]string{}
@@ -74,7 +69,7 @@ func strayDash(j judge, nodes *effective.Value) {
 		role, above := items[i].Get("role"), items[i-1]
 		repeats := slices.ContainsFunc(items[i].Keys(), func(key string) bool { return above.Get(key).Set() })
 		if len(items[i].Keys()) > 0 && role.Absent() && !misplaced(items[i], "role") && above.Get("role").Set() && !repeats {
-			j.warn(missingField, items[i], `This item has no role, so kind makes it one more control plane node. If its fields are for the node above, remove the "-".`)
+			j.warn(missingField, setting{at: items[i].Node, doubt: j.unseen}, `This item has no role, so kind makes it one more control plane node. If its fields are for the node above, remove the "-".`)
 		}
 	}
 }
@@ -86,13 +81,13 @@ var unpublishedImage = sync.OnceValue(func() *regexp.Regexp {
 // nodeImage reports a tag that kind does not publish. An image that the user builds may have any tag.
 func nodeImage(j judge, image *effective.Value) {
 	if unpublishedImage().MatchString(image.Text()) {
-		j.warn(invalidValue, image, "kindest/node is published only with whole versions as tags, so this image cannot be pulled. Write a tag such as v1.34.3.")
+		j.warn(invalidValue, setting{at: image.Node, doubt: j.unseen}, "kindest/node is published only with whole versions as tags, so this image cannot be pulled. Write a tag such as v1.34.3.")
 	}
 }
 
 // noTilde follows pkg/cluster/internal/providers/docker/provision.go, which makes a path absolute as it is written.
 func noTilde(j judge, source *effective.Value) {
 	if strings.HasPrefix(source.Text(), "~/") {
-		j.warn(invalidValue, source, `kind does not expand "~", so it mounts an empty folder of that name. Write the whole path, or a relative one.`)
+		j.warn(invalidValue, setting{at: source.Node, doubt: j.unseen}, `kind does not expand "~", so it mounts an empty folder of that name. Write the whole path, or a relative one.`)
 	}
 }

@@ -36,7 +36,7 @@ var clusterConfiguration = sync.OnceValue(func() check {
 			"external": object(fields{"caFile": path, "certFile": path, "keyFile": path, "httpEndpoints": listOf(syntax.URL())},
 				etcdEndpoints, with("certFile", required("keyFile", "caFile")), with("keyFile", required("certFile"))),
 		}, exclusive("local", "external")),
-	}, image)
+	}, image, oldRegistry)
 })
 
 func etcdEndpoints(j judge, external *effective.Value) {

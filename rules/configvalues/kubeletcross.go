@@ -16,7 +16,7 @@ var crossCheckedFlags = sync.OnceValue(func() map[string]bool {
 	set := map[string]bool{}
 	for name := range strings.FieldsSeq(`image-gc-high-threshold image-gc-low-threshold eviction-soft enforce-node-allocatable
 		cgroups-per-qos system-cgroups reserved-cpus cpu-manager-policy memory-manager-policy tls-cipher-suites
-		cpu-manager-policy-options topology-manager-policy-options`) {
+		cpu-manager-policy-options topology-manager-policy-options kube-reserved system-reserved eviction-hard eviction-minimum-reclaim`) {
 		set[name] = true
 	}
 	return set
@@ -47,6 +47,8 @@ func crossCheckKubelet(j judge) {
 	checkMemoryManager(j)
 	checkTopologyManager(j)
 	checkKubeletCiphers(j)
+	checkMillibytes(j)
+	checkPartialEviction(j)
 }
 
 // keys returns the keys of a map, as its flag has it.

@@ -39,6 +39,9 @@ func checkNode(pass *rule.Pass, node *effective.Node) {
 	if node.KubeProxy.Known() {
 		proxyConfiguration()(j.causing(exits(k8s.Proxy)), node.KubeProxy)
 	}
+	if node.Bootstrap != nil && pass.Once(node.Bootstrap.Spec) {
+		checkUserData(j)
+	}
 	if node.KindNode != nil {
 		checkKindMaps(j)
 	}

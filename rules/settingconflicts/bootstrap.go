@@ -75,7 +75,6 @@ func checkBootstrap(pass *rule.Pass, node *effective.Node) {
 		warn(pass, "excludes-setting", plane, effective.Doubt{}, "Cluster API makes no bootstrap data for a worker whose joinConfiguration has controlPlane. Remove it.")
 	}
 	checkSharedIdentity(pass, node)
-	checkEncodings(pass, node)
 	checkPatchFiles(pass, node)
 	if node.Role == locate.ControlPlane {
 		checkEtcdDisk(pass, node)
@@ -107,17 +106,6 @@ func checkInitAndJoin(pass *rule.Pass, node *effective.Node, has, lacks, who str
 	}
 	if patches := spec.Get(has, "patches", "directory"); patches != nil && spec.Get(lacks, "patches") == nil {
 		warn(pass, "init-and-join-differ", patches, doubt, "patches.directory"+problem)
-	}
-}
-
-// checkEncodings finds a file that is said to be encoded, but is plain text.
-func checkEncodings(pass *rule.Pass, node *effective.Node) {
-	for _, file := range node.Bootstrap.Files {
-		encoding, content := file.Node.Get("encoding"), file.Node.Get("content")
-		if text := content.Text(); strings.HasSuffix(encoding.Text(), "base64") && strings.ContainsAny(text, ":#\"") && !strings.ContainsAny(text, "${") {
-			warn(pass, "excludes-setting", encoding, effective.Doubt{}, "The content of "+args.Quote(file.Path)+" is not base64, so the machine cannot decode it. "+
-				"Remove the encoding, or encode the content.")
-		}
 	}
 }
 

@@ -25,7 +25,7 @@ func New(Options) kio.Filter {
 		Codes: []string{
 			"needs-setting", "excludes-setting", "gate-without-api", "anonymous-auth", "init-and-join-differ", "unread-section",
 			"unread-patch", "node-not-registered", "etcd-disk", "kube-vip", "refused-by-webhook", "replaces-cluster-setting", "registry-mirrors",
-			"one-node-setting", "port-mismatch", "wrong-file", "volume-mismatch",
+			"one-node-setting", "port-mismatch", "wrong-file", "volume-mismatch", "too-many-pods",
 		},
 		CheckText: func(pass *rule.Pass) {
 			for _, config := range pass.Configs {
@@ -43,6 +43,7 @@ func New(Options) kio.Filter {
 			checkPorts(pass, node)
 			if node.HasControlPlane() {
 				checkAuditLog(pass, node)
+				checkMaxPods(pass, node)
 			}
 			if node.HasControlPlane() && node.Bootstrap != nil {
 				checkNamedFiles(pass, node)

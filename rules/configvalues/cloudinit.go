@@ -1,0 +1,134 @@
+package configvalues
+
+import (
+	"encoding/base64"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
+	"github.com/kubeadmend/kubeadmend/internal/k8s/syntax"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
+	"github.com/kubeadmend/kubeadmend/internal/rule"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
+)
+
+// These are the checks of a Cluster API spec's files and commands. Cluster API passes both on unchecked. They follow
+// cloud-init's cloudinit/config/cc_write_files.py, which ends at the first entry that fails.
+
+const stopsWriting = "cloud-init stops before it has written kubeadm's config"
+
+func checkUserData(j judge) {
+	bootstrap := j.node.Bootstrap
+	format := bootstrap.Spec.Get("format")
+	// A patch of the spec may choose Ignition, to which some of this is no fault.
+	cloudInit := format.Text() == "cloud-config" || format.Unset() && !j.node.Fragment
+	for _, file := range bootstrap.Files {
+		checkEncoding(j, file)
+		if cloudInit {
+			checkPermissions(j, file)
+			checkOwner(j, file)
+		}
+		if cloudInit && file.Node.Get("encoding").Unset() && file.Node.Get("contentFormat").Text() != "Template" {
+			checkGoTemplate(j, file.Node.Get("content"))
+		}
+	}
+	if cloudInit {
+		for _, command := range slices.Concat(bootstrap.Spec.Get("bootCommands").Items(), bootstrap.Pre, bootstrap.Post) {
+			checkGoTemplate(j, command)
+		}
+	}
+}
+
+// checkEncoding finds content that its encoding cannot decode. cloud-init skips the characters that base64 lacks, so it
+// is certain to fail only if the others leave a group of four unfinished. Ignition's converter skips nothing.
+func checkEncoding(j judge, file locate.File) {
+	encoding, content := file.Node.Get("encoding"), file.Node.Get("content")
+	if !strings.HasSuffix(encoding.Text(), "base64") || content.Type() != tree.String || content.Placeholder() {
+		return
+	}
+	text := strings.Join(strings.Fields(content.Text()), "")
+	finding := rule.Finding{Code: invalidValue, Severity: rule.Error, At: encoding, Unless: j.fillIn(content.Text()).Or(j.node.Incomplete)}
+	if strings.Trim(strings.ToLower(content.Text()), "abcdefghijklmnopqrstuvwxyz-_") == "" { // one word, such as "placeholder"
+		finding.Unless = finding.Unless.Or(effective.Doubt{Cause: "a later substitution"})
+	}
+	problem, outcome := "is not base64", "the machine cannot decode it"
+	switch decoded, err := base64.StdEncoding.DecodeString(text); {
+	case err != nil:
+		digits := len(base64Digits().FindAllStringIndex(text, -1))
+		if !j.node.Bootstrap.Ignition && (digits%4 == 0 || strings.Contains(text, "=")) {
+			finding.Severity, outcome = rule.Warning, "cloud-init may fail, or write something else"
+		}
+	case encoding.Text() == "gzip+base64" && len(decoded) > 0 && !strings.HasPrefix(string(decoded), "\x1f\x8b"):
+		problem = "is base64, but not of gzip data"
+	default:
+		return
+	}
+	finding.Message = fmt.Sprintf("The content of %s %s, so %s. Encode the content, or change the encoding.", args.Quote(file.Path), problem, outcome)
+	j.pass.Report(finding)
+}
+
+var base64Digits = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z0-9+/]`) })
+
+// octalMode is what Python's int takes in base 8, or a little more.
+var octalMode = sync.OnceValue(func() syntax.Grammar {
+	return syntax.Pattern(`\s*[-+]?(?:0[oO])?[0-7_]+\s*`, "is not an octal number", `Write a mode such as "0600".`).Or("")
+})
+
+func checkPermissions(j judge, file locate.File) {
+	if permissions := file.Node.Get("permissions"); permissions.Type() == tree.String && !permissions.Placeholder() {
+		j.causing("cloud-init ignores it and uses 0644").check(setting{name: "permissions", text: permissions.Text(), at: permissions, doubt: j.node.Incomplete}, octalMode())
+	}
+}
+
+// checkOwner finds an owner that is probably no name in the image. cloud-init looks up only names (chownbyname in
+// cloudinit/util.py), and its module write_files runs before users_groups (config/cloud.cfg.tmpl).
+func checkOwner(j judge, file locate.File) {
+	owner := file.Node.Get("owner")
+	user, group, _ := strings.Cut(owner.Text(), ":")
+	isNumber := func(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
+	isUser := func(entry *tree.Node) bool { return entry.Get("name").Text() == user }
+	var problem string
+	switch {
+	case owner.Type() != tree.String || owner.Placeholder() || owner.Text() == "0" || effective.FillIn(owner.Text()).Cause != "":
+		return
+	case isNumber(user) || isNumber(group):
+		problem = "has a number, which cloud-init looks up as a name"
+	case strings.ContainsAny(strings.TrimSpace(user), " /,;") || user == "root.root":
+		problem = "is not of the form user:group"
+	case user != "root" && slices.ContainsFunc(j.node.Bootstrap.Spec.Get("users").Items(), isUser):
+		problem = "is one of the spec's users, which cloud-init creates only after it has written the files"
+	default:
+		return
+	}
+	j.pass.Report(rule.Finding{Code: "unknown-owner", Severity: rule.Warning, At: owner, Unless: j.node.Incomplete, Message: fmt.Sprintf(
+		"The owner %s %s. Unless the image has that name, %s. Write root:root, and run chown in a command.", args.Quote(owner.Text()), problem, stopsWriting)})
+}
+
+// goTemplate matches the start of a Go template that no earlier tool is meant to expand: one that is an option of a
+// command, or a ClusterClass's variable. Helm and some providers expand others before cloud-init sees them.
+var goTemplate = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:--format|inspect -f|--template|go-template)[= ]+(?:["'][^"'{\n]*)?(\{\{-?\s*(?:range\s+|json\s+)?\.(\w*))|(\{\{-?\s*\.builtin\.)`)
+})
+
+// checkGoTemplate finds a Go template in user data, all of which Cluster API marks as Jinja
+// (bootstrap/kubeadm/pkg/cloudinit/cloudinit.go).
+func checkGoTemplate(j judge, at *tree.Node) {
+	text := at.Text()
+	if !strings.Contains(text, "{{") || strings.Contains(text, "{%") { // such as a raw block
+		return
+	}
+	match := goTemplate().FindStringSubmatchIndex(text)
+	if match == nil || match[4] >= 0 && text[match[4]:match[5]] == "Values" {
+		return
+	}
+	offset, advice := match[2], "Put it between {% raw %} and {% endraw %}."
+	if offset < 0 {
+		offset, advice = match[6], "A ClusterClass expands variables only in a patch's valueFrom.template: move it there."
+	}
+	j.pass.Report(rule.Finding{Code: "go-template", Severity: rule.Warning, At: at, Offset: offset, Unless: j.node.Incomplete,
+		Message: "cloud-init reads the user data as Jinja, so it garbles this Go template, or fails on it and skips all files and commands. " + advice})
+}
