@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kubeadmend/kubeadmend/internal/mendtest"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/yamlscan"
 )
 
 // TestTheQuickPathEqualsTheFullParser mixes the cases into streams. The command splits a stream and skips what it
@@ -19,7 +20,8 @@ func TestTheQuickPathEqualsTheFullParser(t *testing.T) {
 		"apiVersion: \"kub\\u0065adm.k8s.io/v1beta3\"\nkind: ClusterConfiguration\nscheduler: {extraArgs: {v: 2}}\n",
 	}
 	for _, c := range mendtest.Cases(t, ".") {
-		if !strings.Contains(c.Input, "kubeadmend:ignore") && !strings.Contains(c.Input, "\r") { // a comment's reach is a file, which a list lacks
+		// The reach of a comment, or of encryption, is a file, which a list lacks.
+		if !strings.Contains(c.Input, "kubeadmend:ignore") && yamlscan.ReadOnlyText([]byte(c.Input)) == "" && !strings.Contains(c.Input, "\r") {
 			documents = append(documents, c.Input)
 		}
 	}
