@@ -148,7 +148,11 @@ func apiServer(t *testing.T, flags ...string) answer {
 func controller(t *testing.T, name string, flags ...string) answer {
 	t.Helper()
 	keys := certificates(t)
-	return start(t, t.TempDir(), `ttempting to acquire|apiserver being healthy|Starting Kubernetes Scheduler`, append([]string{
+	passed := `ttempting to acquire|apiserver being healthy`
+	if name == "kube-scheduler" { // it sets up its server last, and then asks for the first list
+		passed = `Serving securely|127\.0\.0\.1:1/api`
+	}
+	return start(t, t.TempDir(), passed, append([]string{
 		name, "--kubeconfig=kubeconfig", "--bind-address=127.0.0.1", "--tls-cert-file=" + keys.cert, "--tls-private-key-file=" + keys.key,
 	}, flags...)...)
 }

@@ -97,11 +97,7 @@ func ask(t *testing.T, sample samples.Sample, setting samples.Setting, pods func
 	case "KubeSchedulerConfiguration":
 		result = controller(t, "kube-scheduler", "--config", write(setting.Document()+"clientConnection: {kubeconfig: kubeconfig}\n"))
 	case "etcd":
-		passed := `starting server|starting etcd server`
-		if slices.Contains(flags, "--auto-tls=true") { // it sets up HTTP/2 only when it serves
-			passed = `serving client traffic securely`
-		}
-		result = start(t, t.TempDir(), passed, append([]string{"etcd", "--logger=zap"}, flags...)...)
+		result = start(t, t.TempDir(), `starting server|starting etcd server`, append([]string{"etcd", "--logger=zap"}, flags...)...)
 	case "Cluster":
 		_, result.log = kindrig.Try(t, setting.File())
 		result.accepted = result.log == ""

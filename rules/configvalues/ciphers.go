@@ -12,15 +12,26 @@ import (
 // http2Suites are the cipher suites of which Go's HTTP/2 server needs one below TLS 1.3 (golang.org/x/net, http2/server.go).
 var http2Suites = []string{"TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256", "TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256"}
 
+// http2CheckUntil is the last minor version that is known to insist on one. Later ones are built with Go 1.27, for which
+// ConfigureServer makes no such check (http2/server_wrap.go).
+const http2CheckUntil = 37
+
 // checkHTTP2 reports valid cipher suites that lack both. The other settings are those that could have turned HTTP/2 off.
 func (j judge) checkHTTP2(suites, minVersion setting, others ...setting) {
 	names := syntax.Elements(suites.text)
-	if len(names) == 0 || strings.HasSuffix(minVersion.text, "3") || !syntax.List(syntax.CipherSuites.Member).Valid(suites.text) ||
+	if len(names) == 0 || j.version.Minor > http2CheckUntil || strings.HasSuffix(minVersion.text, "3") || !syntax.List(syntax.CipherSuites.Member).Valid(suites.text) ||
 		slices.ContainsFunc(names, func(name string) bool { return slices.Contains(http2Suites, name) }) {
 		return
 	}
-	j.inconsistent("No suite in "+suites.name+" is one that HTTP/2 requires", "Add "+strings.Join(http2Suites, " or ")+".",
-		append([]setting{suites, minVersion}, others...)...)
+	problem, advice := "No suite in "+suites.name+" is one that HTTP/2 requires", "Add "+strings.Join(http2Suites, " or ")+"."
+	for _, other := range append(others, minVersion) {
+		suites.doubt = suites.doubt.Or(other.doubt)
+	}
+	if j.version.Known() {
+		j.inconsistent(problem, advice, suites)
+	} else {
+		j.warn(inconsistentValues, suites, "%s, so up to 1.%d %s. %s", problem, http2CheckUntil, j.outcome, advice)
+	}
 }
 
 // checkServingCiphers follows k8s.io/apiserver, pkg/server/secure_serving.go.
