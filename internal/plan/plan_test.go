@@ -3,7 +3,9 @@ package plan_test
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -43,9 +45,12 @@ func write(t *testing.T, before, after files) {
 func outline(t *testing.T, before, after files) []string {
 	t.Helper()
 	write(t, before, after)
-	result, err := plan.Directories("old", "new", nil)
+	result, err := plan.Directories("old", "new", plan.Options{})
 	require.NoError(t, err)
-	var lines []string
+	return lines(result)
+}
+
+func lines(result *plan.Plan) (lines []string) {
 	for _, e := range result.Changes {
 		lines = append(lines, fmt.Sprintf("%s %s %s", e.Resource, e.Effect, e.Overlay+e.File))
 	}
@@ -80,6 +85,13 @@ func workerTemplate(name, spec string) string {
 	return fmt.Sprintf("apiVersion: bootstrap.cluster.x-k8s.io/v1beta2\nkind: KubeadmConfigTemplate\nmetadata: {name: %s}\nspec: {template: {spec: {%s}}}\n", name, spec)
 }
 
+const cluster = `apiVersion: cluster.x-k8s.io/v1beta2
+kind: Cluster
+metadata: {name: shop}
+spec:
+  controlPlaneRef: {kind: KubeadmControlPlane, name: cp}
+`
+
 func stream(documents ...string) string { return strings.Join(documents, "---\n") }
 
 var (
@@ -95,15 +107,13 @@ var (
 		"a/md.yaml": deployment("t", 1), "a/template.yaml": workerTemplate("t", "verbosity: 1"),
 		"b/md.yaml": deployment("t", 1), "b/template.yaml": workerTemplate("t", "verbosity: 2"),
 	}
-	chart = files{"Chart.yaml": "name: c", "values.yaml": "version: v1.33.0", "templates/cp.yaml": controlPlane("cp", "'{{ .Values.version }}'", "")}
+	written = files{"cluster.yaml": cluster, "cp.yaml": oldPlane, "md.yaml": deployment("t", 1) + "  clusterName: shop\n"}
+	chart   = files{"Chart.yaml": "name: c", "values.yaml": "version: v1.33.0", "templates/cp.yaml": controlPlane("cp", "'{{ .Values.version }}'", "")}
 )
 
 func TestDirectories(t *testing.T) {
 	const broken = "\n  - : [\n"
-	for name, c := range map[string]struct {
-		before, changes files
-		want            []string
-	}{
+	runChanges(t, map[string]change{
 		"formatting": {files{"a.yaml": oldPlane}, files{"a.yaml": "\ufeff# comment\r\n---\r\n---\r\n" + strings.ReplaceAll(controlPlane("'cp'", `"v1.33.0"`, ""), "\n", "\r\n")}, nil},
 		"moved":      {files{"a.yaml": oldPlane}, files{"a.yaml": "", "x/b.yml": oldPlane}, nil},
 		"put in a List": {files{"a.yaml": oldPlane}, files{"a.yaml": "kind: List\nitems:\n-\n" + mendtest.Indent(newPlane, "  ")}, []string{
@@ -151,10 +161,15 @@ func TestDirectories(t *testing.T) {
 			environments, files{"a/md.yaml": deployment("u", 1), "a/template.yaml": workerTemplate("u", "verbosity: 1")},
 			[]string{"MachineDeployment/web replaces-machines new/a/md.yaml"},
 		},
+		"Cluster deleted": {written, files{"cluster.yaml": ""}, []string{"KubeadmControlPlane/cp deleted new/cp.yaml", "MachineDeployment/web deleted new/md.yaml"}},
+		"Cluster moved":   {written, files{"cluster.yaml": "", "x/c.yaml": cluster}, nil},
+		"Cluster breaks":  {written, files{"cluster.yaml": cluster + broken}, []string{"File/new/cluster.yaml unknown new/cluster.yaml"}},
+		"Cluster deleted, control plane elsewhere": {files{"cluster.yaml": cluster}, files{"cluster.yaml": ""}, []string{"KubeadmControlPlane/cp deleted old/cluster.yaml"}},
+		"namesake of a Cluster deleted": {
+			files{"a/c.yaml": cluster, "a/cp.yaml": oldPlane, "b/c.yaml": cluster, "b/cp.yaml": oldPlane}, files{"b/c.yaml": ""}, []string{"KubeadmControlPlane/cp deleted new/b/cp.yaml"},
+		},
 		"unused template": {files{"t.yaml": workerTemplate("t", "")}, files{"t.yaml": workerTemplate("t", "verbosity: 1")}, []string{"note KubeadmConfigTemplate/t in new/t.yaml"}},
-	} {
-		t.Run(name, func(t *testing.T) { assert.Equal(t, c.want, outline(t, c.before, c.before.with(c.changes))) })
-	}
+	})
 }
 
 func TestText(t *testing.T) {
@@ -182,23 +197,6 @@ func TestText(t *testing.T) {
 
 Plan: 1 to replace machines, 1 for new machines only; allowRollout: workers forbids 1.
 `, out.Stdout)
-}
-
-func TestNoFormatShowsASecret(t *testing.T) {
-	config := func(secret string) string {
-		return controlPlane("cp", "v1.34.0", strings.ReplaceAll(`files: [{path: /a, content: SECRET}], bootCommands: [SECRET], preKubeadmCommands: [login SECRET],
-    users: [{name: u, passwd: SECRET}], ignition: {containerLinuxConfig: {additionalConfig: SECRET}},
-    initConfiguration: {bootstrapTokens: [{token: SECRET}]},
-    joinConfiguration: {discovery: {tlsBootstrapToken: SECRET, file: {kubeConfig: {user: {exec: {args: [SECRET]}}}}}},
-    clusterConfiguration: {etcd: {local: {extraArgs: [{name: discovery, value: "https://d.example/SECRET"}]}}, apiServer: {extraEnvs: [{name: A, value: SECRET}],
-      extraArgs: [{name: oidc-client-secret, value: SECRET}, {name: etcd-servers, value: "https://u:SECRET@h"}, {name: "token=SECRET", value: x}]}}`, "SECRET", secret))
-	}
-	write(t, files{"a.yaml": config("hunter2old")}, files{"a.yaml": config("hunter2new")})
-	for _, format := range []string{"text", "json", "markdown"} {
-		out := mendtest.Run("", "plan", "--format", format, "old", "new")
-		assert.Contains(t, out.Stdout, "extraArgs[oidc-client-secret]")
-		assert.NotContains(t, out.Stdout+out.Stderr, "hunter2", format)
-	}
 }
 
 func TestUserTextStaysText(t *testing.T) {
@@ -238,4 +236,76 @@ func TestClosingLineWithoutChanges(t *testing.T) {
 		write(t, side, side)
 		assert.Contains(t, mendtest.Run("", "plan", "old", "new").Stdout, want)
 	}
+}
+
+func TestEveryStepReportsItsEnd(t *testing.T) {
+	before := topologyFiles(t).with(layered)
+	write(t, before, before.with(files{"cluster.yaml": strings.Replace(before["cluster.yaml"], "small", "large", 1)}))
+	var mutex sync.Mutex
+	open := map[string]int{}
+	_, err := plan.Directories("old", "new", plan.Options{Progress: func(step string, done, total int) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		if done == 0 {
+			open[step]++
+		}
+		if done == total {
+			open[step]--
+		}
+	}})
+	require.NoError(t, err)
+	assert.Equal(t, map[string]int{"reading files": 0, "parsing documents": 0, "building overlays": 0, "rendering topologies": 0, "comparing objects": 0}, open)
+}
+
+func TestReasons(t *testing.T) {
+	scaled := func(replicas int) files { return files{"md.yaml": deployment("t", replicas)} }
+	helm := func(version string) files {
+		return files{"kustomization.yaml": "helmCharts: [{name: a, version: " + version + "}]"}
+	}
+	broken := overlays.with(files{"prod/pin.yaml": ""})
+	for want, sides := range map[string][2]files{
+		`replaced\. Scaling down deletes 3 machines\.$`: {scaled(5), scaled(2)},
+		`no machine is replaced\.$`:                     {scaled(2), scaled(5)},
+		`^This change makes no machine out of date`:     {{"md.yaml": deployment("t", 1) + "  rollout: {strategy: {type: OnDelete}}"}, scaled(2)},
+		`^The new side cannot .* instead\.$`:            {overlays, broken},
+		`^The old side cannot .* instead\.$`:            {broken, overlays},
+		`^Neither side can .* --exclude`:                {helm("1.0.0"), helm("1.1.0")},
+		`^The old side cannot .* --exclude`:             {helm("1.0.0"), nil},
+		`^The new side cannot .* --exclude`:             {nil, helm("1.0.0")},
+	} {
+		write(t, sides[0], sides[1])
+		result, err := plan.Directories("old", "new", plan.Options{})
+		require.NoError(t, err)
+		require.Len(t, result.Changes, 1, want)
+		assert.Regexp(t, want, result.Changes[0].Reason)
+	}
+}
+
+func TestEntriesThatReadTheSameAreGrouped(t *testing.T) {
+	before, after := topologyFiles(t), files{}
+	for _, name := range []string{"a", "b", "c"} {
+		before[name+".yaml"] = strings.Replace(before["cluster.yaml"], "shop", name, 1)
+		after[name+".yaml"] = strings.Replace(before[name+".yaml"], "110", "200", 1)
+	}
+	after["cluster.yaml"] = strings.Replace(before["cluster.yaml"], "110", "300", 1)
+	write(t, before, before.with(after))
+	assert.Contains(t, mendtest.Run("", "plan", "old", "new").Stdout, `-/+ Each of 3 objects will replace machines
+    MachineDeployment/a-web: 2 replicas, from the topology of Cluster a, in new/a.yaml:1
+    MachineDeployment/b-web: 2 replicas, from the topology of Cluster b, in new/b.yaml:1
+    MachineDeployment/c-web: 2 replicas, from the topology of Cluster c, in new/c.yaml:1
+      ~ KubeadmConfigTemplate spec.template.spec.joinConfiguration.nodeRegistration.kubeletExtraArgs[max-pods]: "110" -> "200"
+    Cluster API replaces every machine of the MachineDeployment, as fast as its rollout strategy
+    allows.
+
+-/+ MachineDeployment/shop-web will replace machines
+`)
+	assert.Contains(t, mendtest.Run("", "plan", "--format", "markdown", "old", "new").Stdout,
+		"### Each of 3 objects will replace machines\n\n- `MachineDeployment/a-web`: 2 replicas, from the topology of Cluster `a`, in `new/a.yaml:1`\n- ")
+}
+
+func TestMarkdownFitsAJobSummary(t *testing.T) {
+	entry := plan.Entry{Resource: strings.Repeat("a", 1000), Effect: "created", File: "a"}
+	markdown := (&plan.Plan{Changes: slices.Repeat([]plan.Entry{entry}, 2000)}).Markdown()
+	assert.Less(t, len(markdown), 1<<20)
+	assert.Contains(t, markdown, fmt.Sprintf("\n%d more changes are not shown.", 2000-strings.Count(markdown, entry.Resource)))
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/kubeadmend/kubeadmend/internal/input"
 	"github.com/kubeadmend/kubeadmend/internal/overlay"
-	"github.com/kubeadmend/kubeadmend/internal/parallel"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamlscan"
@@ -24,37 +23,60 @@ type source struct {
 	kind     string // "Kustomization", "Chart", or "" for a file
 	key      string // the same on both sides
 	name     string // as it is shown
+	file     string // the key of the file itself, or of a kustomization's own file
 	selected bool   // it has a file under the paths that the user asked about
-	named    bool   // the user named this file, so it must parse
-	relevant bool   // one of its several files mentions Cluster API
-	digest   [sha256.Size]byte
+	named    bool   // the user named it; such a file must parse, and such a base is planned
+	relevant bool   // one of its files mentions Cluster API
+	// digest covers the paths and contents of all its files, and ownContent the contents of those in its own directory.
+	digest, ownContent [sha256.Size]byte
 
 	data     []byte
 	overlay  *overlay.Overlay
 	showPath func(string) string
+	loads    map[string]overlay.Role // the overlay's files, by key
+	base     bool                    // another kustomization uses this one
+	list     bool                    // it only lists many resources, which are sources of their own, so it is not built
+	unlisted bool                    // it is not applied on this side, because no kustomization lists it; see markUnlisted
 
-	other   *source // the same source on the other side
-	problem string  // why its objects are not known, as the end of a sentence
-	objects []*object
+	other    *source // the same source on the other side
+	obstacle string  // the problem that keeps its objects from being known on the other side
+	problem  string  // why its objects are not known, as the end of a sentence
+	objects  []*object
 }
 
 func (s *source) changed() bool { return s.other == nil || s.other.digest != s.digest }
 
-// object is a Cluster API object.
+// applied reports whether the source's objects are taken to reach the management cluster as they are.
+func (s *source) applied() bool { return !s.base && !s.unlisted }
+
+// needsBuild reports whether an overlay's objects are needed.
+func (s *source) needsBuild() bool {
+	if s.list || s.base && (s.other == nil || s.other.base) && !s.plannedAsBase() {
+		return false
+	}
+	if s.relevant || s.other == nil {
+		return s.relevant || s.selected
+	}
+	return (s.changed() || s.base != s.other.base) && (s.selected || s.other.selected)
+}
+
+// object is a Cluster API object, or one of Flux or Argo CD that applies manifests.
 type object struct {
 	root                  *tree.Node
 	kind, namespace, name string
 	source                *source
-	line                  int // in a file
+	line                  int  // in a file
+	unlisted              bool // like its source's, for this object alone
 }
 
 // loader parses each document once, so an object that did not change is the same node on both sides.
 type loader struct {
-	parsed sync.Map // the text of a document to its []*tree.Node
+	parsed   sync.Map // the text of a document to its []*tree.Node
+	progress Progress
 }
 
 // load finds the objects of the sources of both sides.
-func load(before, after []*source) error {
+func load(before, after []*source, progress Progress) error {
 	byKey := map[[2]string]*source{}
 	for _, s := range before {
 		byKey[[2]string{s.kind, s.key}] = s
@@ -64,14 +86,14 @@ func load(before, after []*source) error {
 			s.other.other = s
 		}
 	}
-	var l loader
+	l := loader{progress: progress}
 	for _, sources := range [][]*source{before, after} {
 		if err := l.parseFiles(sources); err != nil {
 			return err
 		}
 	}
-	l.build(before, func(s *source) bool { return s.relevant || s.changed() && s.selected })
-	l.build(after, func(s *source) bool { return s.changed() && (s.relevant || s.selected) })
+	l.build(before, (*source).needsBuild)
+	l.build(after, func(s *source) bool { return s.changed() && s.needsBuild() })
 	for _, s := range after {
 		if s.overlay != nil && !s.changed() {
 			s.problem = s.other.problem
@@ -101,23 +123,31 @@ func (l *loader) build(sources []*source, wanted func(*source) bool) {
 	for i, s := range sources {
 		overlays[i] = s.overlay
 	}
-	for i, build := range overlay.BuildAll(overlays) {
-		s := sources[i]
-		if build.Err != nil {
-			s.problem = build.Err.Describe(s.showPath)
+	const step = "building overlays"
+	for start := 0; start < len(sources); start += stepSize {
+		l.progress.report(step, start, len(sources))
+		for i, build := range overlay.BuildAll(overlays[start:min(start+stepSize, len(sources))]) {
+			l.addBuild(sources[start+i], build)
 		}
-		for _, resource := range build.Resources {
-			if !mentionsClusterAPI(resource.JSON) {
-				continue
-			}
-			roots, ok := l.parsed.Load(string(resource.JSON))
-			if !ok {
-				roots = clusterAPIObjects(tree.New(resource.Node()).Root())
-				l.parsed.Store(string(resource.JSON), roots)
-			}
-			for _, root := range roots.([]*tree.Node) {
-				s.add(root, 0)
-			}
+	}
+	l.progress.report(step, len(sources), len(sources))
+}
+
+func (l *loader) addBuild(s *source, build *overlay.Build) {
+	if build.Err != nil {
+		s.problem = build.Err.Describe(s.showPath)
+	}
+	for _, resource := range build.Resources {
+		if !mentionsObjects(resource.JSON) {
+			continue
+		}
+		roots, ok := l.parsed.Load(string(resource.JSON))
+		if !ok {
+			roots = objectsIn(tree.New(resource.Node()).Root())
+			l.parsed.Store(string(resource.JSON), roots)
+		}
+		for _, root := range roots.([]*tree.Node) {
+			s.add(root, 0)
 		}
 	}
 }
@@ -133,6 +163,9 @@ func (l *loader) parseFiles(sources []*source) error {
 	}
 	var documents []document
 	for _, s := range sources {
+		if !s.relevant && !s.named && !s.changed() {
+			continue
+		}
 		if yamlscan.HasCode(string(s.data)) {
 			s.problem = "it is a template whose comments are code"
 			continue
@@ -146,7 +179,7 @@ func (l *loader) parseFiles(sources []*source) error {
 			}
 		}
 	}
-	parallel.For(len(documents), func(i int) { documents[i].roots, documents[i].err = l.parse(documents[i].text) })
+	l.progress.each("parsing documents", len(documents), func(i int) { documents[i].roots, documents[i].err = l.parse(documents[i].text) })
 	failed := map[*source]*input.Error{}
 	for _, d := range documents {
 		if d.err != nil && failed[d.source] == nil {
@@ -179,7 +212,7 @@ func (l *loader) parseFiles(sources []*source) error {
 var errTwoObjects = errors.New(`a document has "kind" twice; separate the objects with "---"`)
 
 func (l *loader) parse(text []byte) ([]*tree.Node, error) {
-	if !mentionsClusterAPI(text) && yamlscan.Simple(text) {
+	if !mentionsObjects(text) && yamlscan.Simple(text) {
 		return nil, nil
 	}
 	if roots, ok := l.parsed.Load(string(text)); ok {
@@ -195,20 +228,27 @@ func (l *loader) parse(text []byte) ([]*tree.Node, error) {
 		if kinds := slices.DeleteFunc(root.Entries(), func(entry *tree.Node) bool { return entry.Name() != "kind" }); len(kinds) > 1 {
 			return nil, errTwoObjects
 		}
-		roots = append(roots, clusterAPIObjects(root)...)
+		roots = append(roots, objectsIn(root)...)
 	}
 	l.parsed.Store(string(text), roots)
 	return roots, nil
 }
 
-// clusterAPIObjects returns a document if it is a Cluster API object, or the items of a List that are.
-func clusterAPIObjects(root *tree.Node) (found []*tree.Node) {
+// objectsIn returns a document if it is an object, or the items of a List that are.
+func objectsIn(root *tree.Node) (found []*tree.Node) {
 	if strings.HasSuffix(root.Get("kind").Text(), "List") {
 		for _, item := range root.Get("items").Items() {
-			found = append(found, clusterAPIObjects(item.Subtree().Root())...)
+			found = append(found, objectsIn(item.Subtree().Root())...)
 		}
-	} else if group, _, _ := strings.Cut(root.Get("apiVersion").Text(), "/"); strings.HasSuffix(group, apiGroup) {
+	} else if strings.HasSuffix(groupOf(root), apiGroup) || gitOpsFieldsOf(root) != nil {
 		found = append(found, root)
 	}
 	return found
+}
+
+func mentionsObjects(text []byte) bool { return mentionsClusterAPI(text) || mentionsGitOps(text) }
+
+func groupOf(root *tree.Node) string {
+	group, _, _ := strings.Cut(root.Get("apiVersion").Text(), "/")
+	return group
 }

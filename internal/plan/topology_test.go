@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -8,14 +9,39 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kubeadmend/kubeadmend/internal/mendtest"
+	"github.com/kubeadmend/kubeadmend/internal/plan"
 )
+
+func topologyFiles(t *testing.T) files {
+	all := files{}
+	for _, name := range []string{"cluster", "class", "templates", "machines"} {
+		all[name+".yaml"] = mendtest.Read(t, "testdata", "topology", name+".yaml")
+	}
+	return all
+}
+
+func TestAClusterShowsTheRefusalOfWhatItUses(t *testing.T) {
+	all := topologyFiles(t).with(files{"other.yaml": oldPlane})
+	for script, want := range map[string]string{
+		"edit 's/echo plane/echo edited/' templates.yaml": "KubeadmControlPlaneTemplate/plane refused templates.yaml",
+		"edit s/general/other/ class.yaml":                "ClusterClass/base refused class.yaml",
+	} {
+		commit(t, all, script)
+		assert.Equal(t, []string{want}, sinceHead(t, "cluster.yaml"))
+		assert.Empty(t, sinceHead(t, "other.yaml"))
+	}
+}
+
+func TestOneClusterBecomesSeveral(t *testing.T) {
+	before := topologyFiles(t)
+	scaled := strings.Replace(before["cluster.yaml"], "replicas: 2", "replicas: 4", 1)
+	after := before.with(files{"cluster.yaml": "", "a/c.yaml": scaled, "b/c.yaml": before["cluster.yaml"]})
+	assert.Equal(t, []string{"MachineDeployment/shop-web no-rollout new/a/c.yaml"}, outline(t, before, after))
+}
 
 // Each case replaces texts in the files of testdata/topology, given as FILE, OLD, NEW. An empty OLD removes the file.
 func TestTopologies(t *testing.T) {
-	base := files{}
-	for _, name := range []string{"cluster", "class", "templates", "machines"} {
-		base[name+".yaml"] = mendtest.Read(t, "testdata", "topology", name+".yaml")
-	}
+	base := topologyFiles(t)
 	edit := func(t *testing.T, side files, edits []string) files {
 		for i := 0; i < len(edits); i += 3 {
 			name, text := edits[i]+".yaml", ""
@@ -76,6 +102,39 @@ func TestTopologies(t *testing.T) {
 				got = append(got, strings.Join(strings.Fields(line)[:2], " "))
 			}
 			assert.Equal(t, c.want, got)
+		})
+	}
+}
+
+func TestExcludedFilesAreReadForWhatUsesThem(t *testing.T) {
+	all := topologyFiles(t)
+	class := files{"x/class.yaml": all["class.yaml"], "x/templates.yaml": all["templates.yaml"], "x/machines.yaml": all["machines.yaml"]}
+	used := class.with(files{"cluster.yaml": all["cluster.yaml"]})
+	edited := strings.Replace(all["templates.yaml"], "echo worker", "echo edited", 1)
+	refused := files{"x/templates.yaml": strings.Replace(all["templates.yaml"], "echo plane", "echo edited", 1)}
+	rolls := []string{"MachineDeployment/shop-web replaces-machines new/cluster.yaml", "MachinePool/shop-spot unknown new/cluster.yaml"}
+	for name, c := range map[string]change{
+		"class":            {used, files{"x/templates.yaml": edited}, rolls},
+		"built class":      {used.with(files{"x/kustomization.yaml": "resources: [class.yaml, templates.yaml]"}), files{"x/templates.yaml": edited}, rolls},
+		"its own template": {used.with(files{"templates.yaml": all["templates.yaml"]}), files{"x/templates.yaml": edited}, rolls},
+		"refusal":          {used, refused, []string{"KubeadmControlPlaneTemplate/plane refused new/x/templates.yaml"}},
+		"refusal, Cluster in a base": {
+			used.with(files{"prod/kustomization.yaml": "resources: [../b]", "b/kustomization.yaml": "resources: [../cluster.yaml]"}),
+			refused.with(files{"cluster.yaml": all["cluster.yaml"] + "# edited"}), []string{"KubeadmControlPlaneTemplate/plane refused new/x/templates.yaml"},
+		},
+		"included first":   {class.with(all), refused, nil},
+		"excluded Cluster": {class.with(files{"x/c.yaml": all["cluster.yaml"], "md.yaml": deployment("absent", 1)}), refused, nil},
+		"broken file":      {used, files{"x/cp.yaml": oldPlane + " - ["}, nil},
+		"bootstrap template": {
+			files{"md.yaml": deployment("t", 1), "x/t.yaml": workerTemplate("t", "")}, files{"x/t.yaml": workerTemplate("t", "verbosity: 1")},
+			[]string{"MachineDeployment/web new-machines-only new/md.yaml"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			write(t, c.before, c.before.with(c.changes))
+			result, err := plan.Directories("old", "new", plan.Options{Exclude: func(path string) bool { return filepath.Base(filepath.Dir(path)) == "x" }})
+			require.NoError(t, err)
+			assert.Equal(t, c.want, lines(result))
 		})
 	}
 }
