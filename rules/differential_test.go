@@ -20,8 +20,8 @@ func TestTheQuickPathEqualsTheFullParser(t *testing.T) {
 		"apiVersion: \"kub\\u0065adm.k8s.io/v1beta3\"\nkind: ClusterConfiguration\nscheduler: {extraArgs: {v: 2}}\n",
 	}
 	for _, c := range mendtest.Cases(t, ".") {
-		// The reach of an opt-out or a template's comment is a file, which a list lacks.
-		if !strings.Contains(c.Input, "kubeadmend:ignore") && !yamlscan.HasCode(c.Input) && !strings.Contains(c.Input, "\r") {
+		// The reach of a comment, or of encryption, is a file, which a list lacks.
+		if !strings.Contains(c.Input, "kubeadmend:ignore") && yamlscan.ReadOnlyText([]byte(c.Input)) == "" && !strings.Contains(c.Input, "\r") {
 			documents = append(documents, c.Input)
 		}
 	}

@@ -75,6 +75,24 @@ func (j judge) flag(component k8s.Component, name, otherwise string) setting {
 	return s
 }
 
+// joinedFlag returns the setting of a flag, with the occurrences that add up joined as one.
+func (j judge) joinedFlag(component k8s.Component, name string) setting {
+	s, all := j.flag(component, name, ""), j.node.Flag(component, name).Args
+	repeat, separator := component.Flag(name).Repeat, ","
+	if name == "reserved-memory" {
+		separator = ";"
+	}
+	if len(all) > 1 && repeat != k8s.LastWins && repeat != k8s.Unknown {
+		var texts []string
+		for _, arg := range all {
+			one, _ := j.argument(component, arg)
+			texts = append(texts, one.text)
+		}
+		s.text = strings.Join(texts, separator)
+	}
+	return s
+}
+
 // check reports what a grammar finds in a setting, and returns whether it found nothing.
 func (j judge) check(s setting, grammar syntax.Grammar) bool {
 	faults := grammar(s.text)
@@ -148,6 +166,10 @@ func (j judge) inconsistent(problem, advice string, settings ...setting) {
 	if finding.At != nil {
 		j.pass.Report(finding)
 	}
+}
+
+func (j judge) warn(code string, s setting, format string, values ...any) {
+	j.pass.Report(rule.Finding{Code: code, Severity: rule.Warning, At: s.at, Offset: s.offset, Unless: s.doubt, Message: fmt.Sprintf(format, values...)})
 }
 
 // order is how one number or duration must compare with another.

@@ -24,7 +24,7 @@ func New(Options) kio.Filter {
 		Summary: "Finds API versions, gates and flags that a Kubernetes release does not read, and version skew.",
 		Codes: []string{
 			"removed-api", "too-new-api", "kubeadm-gate", "removed-flag", "removed-gate", "locked-gate", "too-new-name", "unknown-name",
-			"worker-too-new", "worker-too-old",
+			"worker-too-new", "worker-too-old", "etcd-version",
 		},
 		CheckText: checkText, CheckNode: checkNode,
 	})
@@ -33,6 +33,7 @@ func New(Options) kio.Filter {
 func checkText(pass *rule.Pass) {
 	for _, document := range pass.Documents {
 		checkAPI(pass, document)
+		checkServerFile(pass, document)
 		checkWorkers(pass, document)
 	}
 	for _, cluster := range pass.KindClusters {
@@ -43,6 +44,7 @@ func checkText(pass *rule.Pass) {
 
 func checkNode(pass *rule.Pass, node *effective.Node) {
 	checkKubeadmGates(pass, node)
+	checkEtcdTag(pass, node)
 	checkEtcd(pass, node)
 	checkComponents(pass, node)
 }
