@@ -14,10 +14,10 @@ const (
 )
 
 // check returns the severity and code of each finding in a file of that name.
-func check(t *testing.T, name, content string) (found []string) {
+func check(t *testing.T, name, content string, flags ...string) (found []string) {
 	t.Helper()
 	file := mendtest.Write(t, t.TempDir(), name, content)
-	for _, f := range mendtest.Findings(t, mendtest.Run("", "check", "--format", "json", file).Stdout) {
+	for _, f := range mendtest.Findings(t, mendtest.Run("", append([]string{"check", "--format", "json", file}, flags...)...).Stdout) {
 		found = append(found, f.Severity+" "+f.Code)
 	}
 	return found
@@ -87,5 +87,6 @@ spec:
         path: /spec/template/spec/kubeadmConfigSpec/clusterConfiguration/apiServer/extraArgs/-
         `
 	assert.Equal(t, []string{"error wrong-shape"}, check(t, "class.yaml", class+"value: {name: event-ttl, value: 1h}\n"))
+	assert.Equal(t, []string{"error index-on-map"}, check(t, "class.yaml", class+"value: {name: event-ttl, value: 1h}\n", "--rules", "patch-effects"))
 	assert.Equal(t, []string{"error index-on-map"}, check(t, "class.yaml", class+"valueFrom: {template: '{name: event-ttl, value: 1h}'}\n"))
 }

@@ -31,7 +31,7 @@ var keywords = []struct {
 	// The files that the control plane reads.
 	{[]string{
 		"kubescheduler", "audit.k8s", "omitStages", "apiserver.config", "apiserver.k8s",
-		"EncryptionConfig", "AdmissionConfig", "AuthenticationConfig", "AuthorizationConfig",
+		"EncryptionConfig", "AdmissionConfig", "AuthenticationConfig", "AuthorizationConfig", "pod-security.admission", "PodSecurityConfig",
 	}, false},
 	// Pods that run a component.
 	{[]string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kube-proxy", "kubelet", "hyperkube", "etcd"}, false},

@@ -36,6 +36,12 @@ func TestKeywords(t *testing.T) {
 	}
 }
 
+func TestEveryKnownTypeHasAKeyword(t *testing.T) {
+	for group := range configurationKinds {
+		assert.True(t, MayBeRelevant([]byte(group)), group)
+	}
+}
+
 func TestATypeIsDeclaredOrOnlyMentioned(t *testing.T) {
 	for text, want := range map[string]bool{
 		"apiVersion: kubeadm.k8s.io/v1beta4\n":                       true,

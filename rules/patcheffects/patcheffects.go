@@ -3,16 +3,15 @@ package patcheffects
 
 import (
 	_ "embed"
-	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/kio"
 
-	"github.com/kubeadmend/kubeadmend/internal/args"
 	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/effective/clusterclass"
 	"github.com/kubeadmend/kubeadmend/internal/engine"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
+	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 )
 
 //go:embed README.md
@@ -53,25 +52,24 @@ func checkClasses(pass *rule.Pass) {
 			continue
 		}
 		for _, fault := range pass.Classes.CheckClass(document.Root, pass.File) {
-			if isArgumentShape(pass, fault) {
-				continue
-			}
 			// What a class lacks, the kustomization that patches it may supply.
 			certain := fault.Certain && (!document.Patch && !document.Partial || !dependsOnTheRest(fault.Code))
-			pass.Report(rule.Finding{Code: fault.Code, Severity: rule.ErrorIf(certain), At: fault.At, Message: fault.Message})
+			pass.Report(rule.Finding{Code: fault.Code, Severity: rule.ErrorIf(certain), At: placeOf(pass, fault), Message: fault.Message})
 		}
 	}
 }
 
-// isArgumentShape reports whether the fault is a literal argument with a path for the other API version, which
-// ssa-safe-list reports.
-func isArgumentShape(pass *rule.Pass, fault clusterclass.Error) bool {
-	if fault.Code != clusterclass.CodeKeyOnList && fault.Code != clusterclass.CodeIndexOnMap {
-		return false
+// placeOf returns where to report a fault. ssa-safe-list also reports a literal argument with a path for the other API
+// version, and the engine keeps only one of two errors at the same place.
+func placeOf(pass *rule.Pass, fault clusterclass.Error) *tree.Node {
+	if fault.Code == clusterclass.CodeKeyOnList || fault.Code == clusterclass.CodeIndexOnMap {
+		for _, list := range pass.ExtraArgs() {
+			if list.FromPath() && list.Node.Within(fault.At.Parent()) {
+				return list.Node
+			}
+		}
 	}
-	return slices.ContainsFunc(pass.ExtraArgs(), func(list *locate.ExtraArgs) bool {
-		return list.FromPath() && list.Want != args.None && list.Shape != list.Want && list.Node.Within(fault.At.Parent())
-	})
+	return fault.At
 }
 
 func dependsOnTheRest(code string) bool {

@@ -3,6 +3,8 @@ package clusterclass
 import (
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 	"text/template"
 
 	"github.com/stretchr/testify/assert"
@@ -116,9 +118,28 @@ func TestATemplatePastALimitIsStopped(t *testing.T) {
 		`{{ repeat 5000 "[" }}{{ repeat 5000 "]" }}`:                                 errTooLarge,
 		`{{ $c := dict }}{{ $a := dict "x" $c }}{{ merge $c $a $a | toJson | len }}`: nil,
 	} {
-		_, err := new(templateCache).evaluate(text, templateData())
-		assert.Equal(t, want, err, "%.100s", text)
+		synctest.Test(t, func(t *testing.T) { // its clock stands still, however slow the machine is
+			_, err := new(templateCache).evaluate(text, templateData())
+			assert.Equal(t, want, err, "%.100s", text)
+		})
 	}
+}
+
+type slowValue struct{}
+
+func (slowValue) String() string {
+	time.Sleep(2 * maxDuration)
+	return "a"
+}
+
+func TestATemplateThatTakesTooLongIsAbandoned(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		_, err := new(templateCache).execute(`{{ .a }}`, map[string]any{"a": slowValue{}})
+		assert.Equal(t, errTooSlow, err)
+		assert.Equal(t, maxDuration, time.Since(start))
+		time.Sleep(time.Hour) // for the abandoned goroutine
+	})
 }
 
 func TestTemplatesShareALimit(t *testing.T) {
