@@ -3,6 +3,7 @@
 package effective
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -108,6 +109,26 @@ func (n *Node) Section(component k8s.Component) *Value {
 // kubeadm's alpha APIs, which had different fields and defaults.
 func (n *Node) HasControlPlane() bool {
 	return n.Cluster.Set() && !strings.HasPrefix(n.KubeadmAPI, "v1alpha")
+}
+
+// PatchedMounts returns the paths at which kubeadm's patch files mount a volume in a component's static pod.
+func (n *Node) PatchedMounts(component k8s.Component) []string {
+	var paths []string
+	var collect func(node *tree.Node)
+	collect = func(node *tree.Node) {
+		if node.Name() == "mountPath" && node.Text() != "" {
+			paths = append(paths, path.Clean(node.Text()))
+		}
+		for _, child := range append(node.Entries(), node.Items()...) {
+			collect(child)
+		}
+	}
+	for _, patch := range n.KubeadmPatches {
+		if patch.Component == component {
+			collect(patch.Root)
+		}
+	}
+	return paths
 }
 
 // LateChanges returns what may change a component's static pod, or the kubelet's config file, after kubeadm has read

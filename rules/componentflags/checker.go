@@ -2,6 +2,7 @@ package componentflags
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
 	"github.com/kubeadmend/kubeadmend/internal/effective"
@@ -70,7 +71,9 @@ func (c checker) unknown(noun, name string, nearest func(name string, minor int)
 		subject = c.program
 	}
 	advice := suggestion(near)
-	if !near.Typo {
+	if before, _, found := strings.Cut(name, "="); found {
+		advice = fmt.Sprintf(` Keep only %s as the name, and move what follows the "=" to the value.`, args.Quote(before))
+	} else if !near.Typo {
 		advice = fmt.Sprintf(" If it was removed before 1.%d, delete it.%s", k8s.FirstCovered, advice)
 	}
 	return fmt.Sprintf("No release from 1.%d to 1.%d is known to have the %s %s, so %s probably exits on it.%s",

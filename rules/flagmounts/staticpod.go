@@ -33,6 +33,9 @@ func checkStaticPod(pass *rule.Pass, node *effective.Node, component k8s.Compone
 			}
 			continue
 		}
+		if within(f.path, node.PatchedMounts(component)...) {
+			continue
+		}
 		finding := unmounted(node, f)
 		finding.Unless = finding.Unless.Or(node.LateChanges(component))
 		switch {
