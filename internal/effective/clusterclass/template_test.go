@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
-	"time"
 	"text/template"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
