@@ -3,6 +3,8 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
@@ -19,6 +21,7 @@ const maxTrials = 6
 type guardState struct {
 	rendered       bool                // a ClusterClass uses the resource
 	repairedBefore map[string][]string // see repairRenderings
+	errorsBefore   map[string]int      // of a kind config, by RULE/CODE
 	trials         int
 	changes        map[string]rollout.Change // by code
 }
@@ -127,5 +130,26 @@ func (r *resourceRun) harmToKindPatches() string {
 			return "with it, " + effect + ": change both patches by hand"
 		}
 	}
+	// A patch that reaches no node today may have a setting on which the node would fail.
+	errors := r.countErrors()
+	for _, id := range slices.Sorted(maps.Keys(errors)) {
+		if errors[id] > r.guarded.errorsBefore[id] {
+			return "with it, a node would get a setting that is an error (" + id + "): correct the patch first"
+		}
+	}
 	return ""
+}
+
+// countErrors returns the errors that the enabled rules find on the nodes as they are now, by RULE/CODE.
+func (r *resourceRun) countErrors() map[string]int {
+	count := map[string]int{}
+	for _, checker := range r.Rules {
+		for _, found := range r.checkView(checker, r.views[0], false) {
+			if found.Severity == rule.Error && found.Unless.Cause == "" && r.Reports(checker.Name, found.Code) &&
+				r.Enabled(checker.Name, found.Code, false) && !r.optOuts.cover(found.At.Written(), checker.Name) {
+				count[checker.Name+"/"+found.Code]++
+			}
+		}
+	}
+	return count
 }

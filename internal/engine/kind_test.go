@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -34,5 +35,15 @@ func TestAFixToAKindPatchLeavesTheOtherPatchesAsTheyAre(t *testing.T) {
 		}
 		assert.Equal(t, input, fixed.Stdout)
 		assert.Contains(t, fixed.Stderr, c.heldBecause, input)
+	}
+}
+
+func TestAKindPatchIsNotPutIntoEffectIfANodeWouldFailOnIt(t *testing.T) {
+	for flag, made := range map[string]bool{"max-pods: '9'": true, "feature-gates: CPUManager=true": false} {
+		input := "apiVersion: kind.x-k8s.io/v1alpha4\nkind: Cluster\nnodes:\n- kubeadmConfigPatches:\n  - |\n" +
+			"    kind: JoinConfiguration\n    nodeRegistration: {kubeletExtraArgs: {" + flag + "}}\n"
+		fixed := mendtest.Run(input, "fix", "--kubernetes-version", "v1.34", "-")
+		assert.Equal(t, made, strings.Contains(fixed.Stdout, "InitConfiguration"), fixed.Stderr)
+		assert.Equal(t, made, !strings.Contains(fixed.Stderr, "component-flags/removed-gate"), fixed.Stderr)
 	}
 }

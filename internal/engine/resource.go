@@ -123,6 +123,9 @@ func (r *resourceRun) decideAll(checker *rule.Rule) {
 		if r.guarded.rendered || r.fixesAddUp() || r.views[0].KindClusters != nil || hostIDs(r.tree.Root()) != nil {
 			r.before = r.tree.Root().Clone()
 		}
+		if r.views[0].KindClusters != nil {
+			r.guarded.errorsBefore = r.countErrors()
+		}
 	}
 	for _, fix := range fixes {
 		// A fix that collides with an earlier one of this round is left to the next, which will look again.
