@@ -26,6 +26,8 @@ type Document struct {
 	Versions
 	// Patch and Partial mean the same as in Config.
 	Patch, Partial bool
+	// Rewritten is set for a static pod whose file the node may change before the kubelet reads it.
+	Rewritten bool
 	// Repeat is set only in a kubeadm file.
 	Repeat Repeat
 	// Err is set if a file's content declares a known kind but is not valid YAML.

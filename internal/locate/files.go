@@ -47,7 +47,7 @@ func (l *locator) files(c *Config) {
 			l.embedded(file.Path, roots)
 		}
 		if pod && len(roots) > 0 && roots[0].Get("kind").Text() == "Pod" { // the kubelet reads only the first document
-			l.Documents = append(l.Documents, &Document{Root: roots[0], Group: PodGroup, API: "v1", Kind: "Pod"})
+			l.Documents = append(l.Documents, &Document{Root: roots[0], Group: PodGroup, API: "v1", Kind: "Pod", Rewritten: c.Bootstrap.mayChange(file)})
 		}
 		for _, inner := range l.Configs[configs:] {
 			inner.inherit(c)
@@ -68,6 +68,13 @@ var podLine = regexp.MustCompile(`(?m)^kind:[ "']*Pod\b`)
 func (f File) isStaticPod(text string) bool {
 	folder, name := path.Split(f.Path)
 	return folder == "/etc/kubernetes/manifests/" && !strings.HasPrefix(name, ".") && !f.Node.Get("append").True() && podLine.MatchString(text)
+}
+
+// mayChange reports whether a command or another file mentions a file by name, or appends to it.
+func (b *Bootstrap) mayChange(file File) bool {
+	return slices.ContainsFunc(b.Texts(), func(text *tree.Node) bool {
+		return !text.Within(file.Node) && strings.Contains(text.Text(), path.Base(file.Path))
+	}) || slices.ContainsFunc(b.Files, func(other File) bool { return other.Path == file.Path && other.Node.Get("append").True() })
 }
 
 var kindLine = regexp.MustCompile(`(?m)^apiVersion:[ "']*([\w.-]+)/`)

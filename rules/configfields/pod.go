@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
+	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
@@ -14,7 +15,10 @@ import (
 
 // staticPod checks what the kubelet demands of a manifest beyond its schema (tryDecodeSinglePod in
 // pkg/kubelet/config/common.go, and ValidatePodCreate in pkg/apis/core/validation/validation.go).
-type staticPod struct{ pass *rule.Pass }
+type staticPod struct {
+	pass   *rule.Pass
+	unless effective.Doubt
+}
 
 func checkStaticPod(pass *rule.Pass, document *locate.Document) {
 	root := document.Root
@@ -22,7 +26,10 @@ func checkStaticPod(pass *rule.Pass, document *locate.Document) {
 	if locate.Conditional(root) || slices.ContainsFunc(pass.Findings, func(f rule.Finding) bool { return f.At.Document().Raw() == root.Raw() }) {
 		return
 	}
-	p, spec := staticPod{pass}, root.Get("spec")
+	p, spec := staticPod{pass: pass}, root.Get("spec")
+	if document.Rewritten {
+		p.unless.Cause = "one of your files or commands"
+	}
 	if version := root.Get("apiVersion"); version.Text() != "v1" && !version.Placeholder() {
 		p.refuse(cmp.Or(version, root.Get("kind")), "The pod's apiVersion is not v1", `Write "apiVersion: v1".`)
 	}
@@ -45,7 +52,7 @@ func checkStaticPod(pass *rule.Pass, document *locate.Document) {
 }
 
 func (p staticPod) refuse(at *tree.Node, problem, advice string) {
-	p.pass.Report(rule.Finding{Code: "invalid-pod", Severity: rule.Error, At: at, Message: problem + ", so the kubelet refuses the static pod. " + advice})
+	p.pass.Report(rule.Finding{Code: "invalid-pod", Severity: rule.Error, At: at, Unless: p.unless, Message: problem + ", so the kubelet refuses the static pod. " + advice})
 }
 
 func (p staticPod) require(parent *tree.Node, subject string, keys ...string) {
