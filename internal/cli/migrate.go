@@ -105,7 +105,8 @@ func (r *run) loadOverlayFiles(named []string) (*overlay.Repo, []*overlay.Overla
 	for _, file := range r.set.Files {
 		loaded[file.Path] = true
 	}
-	overlays := slices.DeleteFunc(append(repo.Overlays(), repo.GitOpsOverlays(r.set.HasNoGitOps)...), func(o *overlay.Overlay) bool {
+	tops := repo.Overlays()
+	overlays := slices.DeleteFunc(append(tops, repo.GitOpsOverlays(tops, r.set.HasNoGitOps)...), func(o *overlay.Overlay) bool {
 		return !o.Uses(paths...) || !o.Contains(func(text []byte) bool {
 			return bytes.Contains(text, []byte("cluster.x-k8s.io")) || bytes.Contains(text, []byte("kubeadm.k8s.io"))
 		})

@@ -202,11 +202,11 @@ spec:
 		"an excluded class does too": {files: files{cp: clean, w: workers, k: class, "templates/md.yaml": machines("v1.34.3")}, args: []string{"--exclude", "classes"},
 			want: []string{w + ":4 error component-flags held"}, check: 1, fix: 1},
 		"a Flux patch by index": {files: files{cp: repeated, "flux/f.yaml": flux("./base", byIndex)}, git: true, inBase: true,
-			want: []string{"cp.yaml:12 error args-dedupe held Flux Kustomization f,base"}, says: "because Flux Kustomization f would then get other values", check: 1, fix: 1},
+			want: []string{"cp.yaml:12 error args-dedupe held Flux Kustomization f"}, says: "because Flux Kustomization f would then get other values", check: 1, fix: 1},
 		"an Argo CD patch by index": {files: files{cp: repeated, "a.yaml": argo(byIndex)},
-			want: []string{cp + ":12 error args-dedupe held Argo CD Application a,base"}, check: 1, fix: 1},
+			want: []string{cp + ":12 error args-dedupe held Argo CD Application a"}, check: 1, fix: 1},
 		"a Flux patch that does not interfere": {files: files{cp: repeated, "f.yaml": flux("base", version("v1.33.1"))},
-			want: []string{cp + ":12 error args-dedupe safe Flux Kustomization f,base"}, check: 1, changed: []string{cp}},
+			want: []string{cp + ":12 error args-dedupe safe Flux Kustomization f"}, check: 1, changed: []string{cp}},
 		"a Flux patch of another repository": {files: files{cp: repeated, "f.yaml": flux("./elsewhere", byIndex)},
 			want: []string{cp + ":12 error args-dedupe safe"}, check: 1, changed: []string{cp}},
 		"a Flux patch causes a fault": {files: files{cp: clean, "f.yaml": flux("./base", addsRefused)},
@@ -215,8 +215,21 @@ spec:
 			want: []string{"plain/a/cp.yaml:12 error args-dedupe held"}, says: "Flux Kustomization f would then get other values", check: 1, fix: 1},
 		"and does not interfere there": {files: files{cp: clean, "plain/a/cp.yaml": repeated, "plain/f.yaml": flux("./plain", version("v1.33.1"))},
 			want: []string{"plain/a/cp.yaml:12 error args-dedupe safe"}, check: 1, changed: []string{"plain/a/cp.yaml"}},
+		"Flux corrects a fault": {files: files{cp: refused, "f.yaml": flux("./base", version("v1.32.1"))}, args: []string{"--rules", "component-flags"}},
+		"Flux's path has a variable": {files: files{cp: repeated, "f.yaml": flux("./${DIR}", byIndex)},
+			want: []string{cp + ":12 error args-dedupe held"}, says: "Flux Kustomization f would", check: 1, fix: 1},
+		"an overlay sets Flux's path": {files: files{cp: repeated, "ops/f.yaml": flux("./elsewhere", byIndex),
+			"ops/kustomization.yaml": "resources: [f.yaml]\npatches: [{target: {name: f}, patch: '- {op: add, path: /spec/path, value: base}'}]\n"},
+			want: []string{cp + ":12 error args-dedupe held Flux Kustomization f"}, check: 1, fix: 1},
+		"Flux's older patches": {files: files{cp: repeated, "f.yaml": flux("base", strings.NewReplacer("patches", "patchesJson6902", "patch: |", "patch:").Replace(byIndex))},
+			want: []string{cp + ":12 error args-dedupe held Flux Kustomization f"}, check: 1, fix: 1},
+		"an ApplicationSet": {files: files{cp: repeated, "a.yaml": "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: a}\n" +
+			"spec:\n  template:\n    spec:\n      source:\n        path: '{{ .path }}'\n        kustomize:\n" + mendtest.Indent(patchesOf(byIndex), "          ")},
+			want: []string{cp + ":12 error args-dedupe held"}, says: "Argo CD ApplicationSet a would", check: 1, fix: 1},
+		"a path that cannot be built is another repository's": {files: files{cp: repeated, "copy.yaml": clean, "f.yaml": flux("./", byIndex)},
+			want: []string{cp + ":12 error args-dedupe safe"}, check: 1, changed: []string{cp}},
 		"Flux adds a component": {files: files{cp: repeated, "f.yaml": flux("./base", "components: [../prod]\n"), prod: "kind: Component\n" + patchesOf(byIndex)},
-			want: []string{cp + ":12 error args-dedupe held Flux Kustomization f,base"}, check: 1, fix: 1},
+			want: []string{cp + ":12 error args-dedupe held Flux Kustomization f"}, check: 1, fix: 1},
 		"that warning is disabled": {files: files{cp: clean, prod: merging, "prod/patch.yaml": overlayBase("v1.34.3", "audit-log-maxage=7")},
 			args: []string{"--disable", "patch-effects/merge-drops-arguments"}},
 	} {
@@ -259,4 +272,17 @@ func TestPatchesNeedsNoGuard(t *testing.T) {
 	mendtest.Write(t, dir, "prod/kustomization.yaml", "resources: [../base/cp.yaml]\nhelmCharts: [{name: a}]\n")
 	t.Chdir(dir)
 	assert.Contains(t, mendtest.Run("", "patches", "base").Stdout, "op: remove")
+}
+
+func TestALineThatOnlyABuildPointsToIsMasked(t *testing.T) {
+	const users = `{"op": "add", "path": "/spec/kubeadmConfigSpec/users", "value": [{"name": "a", "passwd": "hunter2", "sudoo": "b"}]}`
+	for _, patches := range []string{"[{target: {name: shop}, patch: '[" + users + "]'}]", "[{target: {name: shop}, path: patch.json}]"} {
+		dir := t.TempDir()
+		mendtest.Write(t, dir, "cp.yaml", overlayBase("v1.34.3", "v=2"))
+		mendtest.Write(t, dir, "patch.json", "["+users+"]")
+		mendtest.Write(t, dir, "kustomization.yaml", "resources: [cp.yaml]\npatches: "+patches+"\n")
+		report := mendtest.Run("", "check", dir).Stdout
+		assert.Contains(t, report, `"passwd": "***"`)
+		assert.NotContains(t, report, "hunter2")
+	}
 }

@@ -163,7 +163,7 @@ func (l *loader) read() error {
 		}
 		var data []byte
 		data, errs[i] = readPath(files[i].Name, files[i].Path)
-		files[i].noGitOps = errs[i] == nil && !locate.MayApplyPatches(data)
+		files[i].noGitOps = errs[i] == nil && !locate.MentionsGitOps(data)
 		if errs[i] == nil && files[i].needs(data) {
 			files[i].Data, kept[i] = data, true
 			l.size.Add(int64(len(data)))

@@ -35,7 +35,7 @@ type Set struct {
 	large           sync.Mutex
 }
 
-// HasNoGitOps reports whether a file was read, and has no Flux or Argo CD object with patches.
+// HasNoGitOps reports whether a file was read, and has no Flux or Argo CD object.
 func (s *Set) HasNoGitOps(path string) bool { return s.seen[path] != nil && s.seen[path].noGitOps }
 
 // step announces a step of the run, and returns the function to call after each part of it.

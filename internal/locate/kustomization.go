@@ -100,8 +100,9 @@ const (
 	ArgoGroup = "argoproj.io"
 )
 
-// MayApplyPatches reports whether a text may have a Flux or Argo CD object with patches or components.
-func MayApplyPatches(text []byte) bool {
+// MentionsGitOps reports whether a text may have one of those objects. It looks for an API version, because many other
+// objects have annotations with these groups.
+func MentionsGitOps(text []byte) bool {
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
-	return (has(FluxGroup+"/v1") || has(ArgoGroup+"/v1")) && (has("patches") || has("components"))
+	return has(FluxGroup+"/v1") || has(ArgoGroup+"/v1") && has("Application")
 }

@@ -2,7 +2,9 @@ package overlay
 
 import (
 	"bytes"
+	"encoding/json"
 	"io/fs"
+	"maps"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -24,27 +26,44 @@ type addition struct {
 
 	owner     string // such as "Flux Kustomization prod"
 	in        *source
+	guessed   bool // its path has a variable, so it may not apply to this directory
 	generates bool // the owner makes a kustomization if the directory has none
 }
 
-// GitOpsOverlays returns an overlay for each Flux Kustomization and Argo CD Application that may patch Cluster API
-// objects in a directory of its own repository. It does not read the files that skip accepts.
-func (r *Repo) GitOpsOverlays(skip func(path string) bool) []*Overlay {
-	var all []*Overlay
+// GitOpsOverlays returns an overlay for each Flux or Argo CD object that may patch Cluster API objects in a directory
+// of its own repository. It takes such objects as they are written, and as the top-level overlays patch them. It does
+// not read the files that skip accepts.
+func (r *Repo) GitOpsOverlays(tops []*Overlay, skip func(path string) bool) []*Overlay {
+	found := &gitOpsSearch{repo: r, seen: map[string]bool{}}
+	hasObjects := map[string]bool{}
 	r.walk(func(m mount, name string) {
 		file := filepath.Join(m.dir, name)
 		if !isYAML(name) || skip(file) || !r.isFile(file) {
 			return
 		}
 		// Most files are of no interest, so they are not kept.
-		if text := readSource(m.fsys, name, file); locate.MayApplyPatches(text.data) {
+		text := readSource(m.fsys, name, file)
+		if hasObjects[file] = locate.MentionsGitOps(text.data); hasObjects[file] && addsSomething.Match(text.data) {
 			for _, document := range text.documents() {
-				all = append(all, r.appliedBy(tree.New(document).Root(), text, m.dir)...)
+				found.add(document, text)
 			}
 		}
 	})
-	return all
+	patched := slices.DeleteFunc(slices.Clone(tops), func(o *Overlay) bool {
+		return !o.Patches() || !slices.ContainsFunc(slices.Collect(maps.Keys(o.Files)), func(file string) bool { return hasObjects[file] }) ||
+			!o.Contains(clusterAPITarget.Match)
+	})
+	for _, b := range BuildAll(patched) {
+		for _, resource := range b.Resources {
+			if locate.MentionsGitOps(resource.JSON) {
+				found.add(resource.Node(), b.top.source)
+			}
+		}
+	}
+	return found.overlays
 }
+
+var addsSomething = regexp.MustCompile(`patches|components`)
 
 func isYAML(name string) bool { return path.Ext(name) == ".yaml" || path.Ext(name) == ".yml" }
 
@@ -54,35 +73,94 @@ func (r *Repo) isFile(path string) bool {
 	return err == nil && mode.IsRegular()
 }
 
-func (r *Repo) appliedBy(object *tree.Node, in *source, root string) []*Overlay {
-	var all []*Overlay
-	add := func(product string, dir, settings *tree.Node) {
-		added := &addition{owner: product + " " + object.Get("kind").Text() + " " + object.Get("metadata", "name").Text(), in: in, generates: product == "Flux"}
-		resolved, isDir, err := r.resolve(filepath.Join(root, dir.Text()))
-		if err == nil && isDir && settings.Type() == tree.Map && settings.Raw().Decode(added) == nil && added.mayPatchClusterAPI() {
-			if o := r.overlay(resolved, added); o != nil {
-				all = append(all, o)
+type gitOpsSearch struct {
+	repo     *Repo
+	overlays []*Overlay
+	seen     map[string]bool // a directory with what is added to it
+}
+
+func (g *gitOpsSearch) add(document *yaml.Node, in *source) {
+	for _, object := range locate.Unwrap(tree.New(document).Root()) {
+		group, _, _ := strings.Cut(object.Get("apiVersion").Text(), "/")
+		kind, spec := object.Get("kind").Text(), object.Get("spec")
+		name := kind + " " + object.Get("metadata", "name").Text()
+		switch {
+		case group == locate.FluxGroup && (spec.Get("path") != nil || spec.Get("sourceRef") != nil): // and so is no patch of one
+			g.addPath(spec.Get("path").Text(), spec, addition{owner: "Flux " + name, in: in, generates: true})
+		case group == locate.ArgoGroup && kind == "ApplicationSet":
+			spec = spec.Get("template", "spec")
+			fallthrough
+		case group == locate.ArgoGroup && kind == "Application":
+			for _, source := range append(spec.Get("sources").Items(), spec.Get("source")) {
+				g.addPath(source.Get("path").Text(), source.Get("kustomize"), addition{owner: "Argo CD " + name, in: in})
 			}
 		}
 	}
-	group, _, _ := strings.Cut(object.Get("apiVersion").Text(), "/")
-	switch spec := object.Get("spec"); group + "/" + object.Get("kind").Text() {
-	case locate.FluxGroup + "/Kustomization":
-		add("Flux", spec.Get("path"), spec)
-	case locate.ArgoGroup + "/Application":
-		for _, source := range append(spec.Get("sources").Items(), spec.Get("source")) {
-			add("Argo CD", source.Get("path"), source.Get("kustomize"))
-		}
-	}
-	return all
 }
 
-var clusterAPIKind = regexp.MustCompile(`Kubeadm|Machine|Cluster`)
+var variable = regexp.MustCompile(`\$\{[^}]*\}|\{\{.*?\}\}`)
+
+func (g *gitOpsSearch) addPath(written string, settings *tree.Node, added addition) {
+	if settings.Type() != tree.Map || settings.Raw().Decode(&added) != nil {
+		return
+	}
+	for _, old := range slices.Concat(settings.Get("patchesStrategicMerge").Items(), settings.Get("patchesJson6902").Items()) { // Flux's v1beta2
+		var patch types.Patch
+		if old.Get("target") != nil && old.Get("target").Raw().Decode(&patch.Target) == nil {
+			old = old.Get("patch")
+		}
+		text, _ := yaml.Marshal(old.Raw()) // a parsed node always prints
+		patch.Patch = string(text)
+		added.Patches = append(added.Patches, patch)
+	}
+	if !added.mayPatchClusterAPI() {
+		return
+	}
+	added.guessed = variable.MatchString(written)
+	for _, dir := range g.repo.directories(added.in.path, written) {
+		key, _ := json.Marshal(struct {
+			Dir, Owner string
+			addition
+		}{dir, added.owner, added})
+		if g.seen[string(key)] {
+			continue
+		}
+		if o := g.repo.overlay(dir, &added); o != nil {
+			g.seen[string(key)], g.overlays = true, append(g.overlays, o)
+		}
+	}
+}
+
+// directories returns those that a path may mean, from the top of the repository that has the file. A path with a
+// variable may mean any directory with a kustomization that it matches.
+func (r *Repo) directories(file, written string) []string {
+	_, name := r.mounted(file)
+	top := strings.TrimSuffix(file, filepath.FromSlash(name))
+	if !variable.MatchString(written) {
+		if dir, isDir, err := r.resolve(filepath.Join(top, written)); err == nil && isDir {
+			return []string{dir}
+		}
+		return nil
+	}
+	pattern := variable.ReplaceAllString(path.Clean(written), "*")
+	return slices.DeleteFunc(r.kustomizationDirs(), func(dir string) bool {
+		relative, _ := filepath.Rel(top, dir)
+		matches, _ := path.Match(pattern, filepath.ToSlash(relative))
+		return !matches && pattern != "*"
+	})
+}
+
+const clusterAPIKinds = `(Kubeadm\w+|Machine(Deployment|Pool)|Cluster(Class)?)\b`
+
+var (
+	clusterAPIKind   = regexp.MustCompile(`^` + clusterAPIKinds)
+	clusterAPITarget = regexp.MustCompile(`\bkind["']?: *["']?` + clusterAPIKinds)
+)
 
 func (a *addition) mayPatchClusterAPI() bool {
 	return len(a.Components) > 0 || slices.ContainsFunc(a.Patches, func(patch types.Patch) bool {
 		if patch.Target == nil {
-			return patch.Path != "" || clusterAPIKind.MatchString(patch.Patch)
+			return patch.Path != "" || clusterAPITarget.MatchString(patch.Patch)
 		}
 		kind := patch.Target.Kind // a regular expression
 		return kind == "" || regexp.QuoteMeta(kind) != kind || clusterAPIKind.MatchString(kind)

@@ -91,6 +91,7 @@ func (b *Build) run() {
 	built, err := krusty.MakeKustomizer(options).Run(newBuildFS(b.Overlay), b.Dir)
 	if err != nil {
 		b.Err = b.failure(explain(err))
+		b.Err.Fails = true
 		return
 	}
 	for _, resource := range built.Resources() {

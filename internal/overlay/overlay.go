@@ -96,6 +96,9 @@ func (o *Overlay) Owner() string {
 	return o.top.added.owner
 }
 
+// Guessed reports whether its Owner's path has a variable, which may or may not lead to this directory.
+func (o *Overlay) Guessed() bool { return o.top.added != nil && o.top.added.guessed }
+
 func (r *Repo) overlay(dir string, added *addition) *Overlay {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()

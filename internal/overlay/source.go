@@ -7,25 +7,23 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
-	"strings"
 	"sync"
 	"unicode/utf8"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/kubeadmend/kubeadmend/internal/redact"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamlbytes"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
 )
-
-// excerptBytes is how much of a long line is kept on either side of a position.
-const excerptBytes = 120
 
 // Error says why a kustomization was not built. It never quotes a file's contents or a URL, which may contain secrets.
 type Error struct {
 	tree.Position        // of the cause; File is an absolute path
 	Reason        string // the end of a sentence, such as "it loads a remote file, which needs the network"
 	Cycle         bool
+	Fails         bool // kustomize was run, and fails
 }
 
 func (e *Error) Error() string { return e.Describe(func(path string) string { return path }) }
@@ -153,15 +151,11 @@ func (s *source) position(node *yaml.Node, offset int) tree.Position {
 	}
 	before := s.data[start:offset]
 	line := before[bytes.LastIndexAny(before, "\r\n")+1:]
-	after := s.data[offset:min(len(s.data), offset+excerptBytes)]
-	if end := bytes.IndexAny(after, "\r\n"); end >= 0 {
-		after = after[:end]
+	at := tree.Position{
+		File:   s.path,
+		Line:   1 + bytes.Count(before, []byte("\n")) + bytes.Count(before, []byte("\r")) - bytes.Count(before, []byte("\r\n")),
+		Column: 1 + utf8.RuneCount(line),
 	}
-	left := strings.ToValidUTF8(string(line[max(0, len(line)-excerptBytes):]), "")
-	return tree.Position{
-		File:    s.path,
-		Line:    1 + bytes.Count(before, []byte("\n")) + bytes.Count(before, []byte("\r")) - bytes.Count(before, []byte("\r\n")),
-		Column:  1 + utf8.RuneCount(line),
-		Excerpt: left + strings.ToValidUTF8(string(after), ""), ExcerptColumn: 1 + utf8.RuneCountInString(left),
-	}
+	at.Excerpt, at.ExcerptColumn = redact.Excerpt(s.data, offset)
+	return at
 }

@@ -9,10 +9,12 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/input"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/overlay"
 )
 
@@ -69,6 +71,8 @@ func (t *fileTree) read(file string) ([]byte, error) {
 	return fs.ReadFile(t.fsys, name)
 }
 
+var jsonPatch = regexp.MustCompile(`\A(?:\s|#.*|---)*[-\[][\s{]*"?(?:op|path|value)"?:`)
+
 // sources divides the tree into kustomizations, Helm charts, and the files that belong to neither.
 func (t *fileTree) sources(progress Progress) ([]*source, error) {
 	const step = "reading files"
@@ -102,7 +106,9 @@ func (t *fileTree) sources(progress Progress) ([]*source, error) {
 			s.problem = "it cannot be read: " + err.Error()
 		case mentionsClusterAPI(data):
 			s.relevant = true
-		case !mentionsGitOps(data):
+		case jsonPatch.Match(data):
+			s.patch = true
+		case !locate.MentionsGitOps(data):
 			continue
 		}
 		if total += len(data); total > input.MaxBytes {

@@ -1,7 +1,7 @@
 package plan
 
 import (
-	"bytes"
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -24,12 +24,6 @@ var gitOpsFields = map[string][]string{
 	},
 }
 
-// mentionsGitOps looks for an API version, because many other objects have annotations with these groups.
-func mentionsGitOps(text []byte) bool {
-	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
-	return has(locate.FluxGroup+"/v1") || has(locate.ArgoGroup+"/v1") && has("Application")
-}
-
 // gitOpsFieldsOf returns nil for an object of any other kind.
 func gitOpsFieldsOf(root *tree.Node) []string {
 	return gitOpsFields[groupOf(root)+"/"+root.Get("kind").Text()]
@@ -39,14 +33,14 @@ func gitOpsFieldsOf(root *tree.Node) []string {
 // variables are not evaluated, so the effect is unknown if it applies Cluster API objects, and a note if it may.
 func (p *planner) compareGitOps(pair pair) result {
 	o := pair.latest()
-	if pair.before == nil || !selected(pair.before, pair.after) || pair.after == nil && o.otherSideUnreadable() {
+	fields := p.changedPatchFiles(o)
+	if fields == nil && !selected(pair.before, pair.after) || pair.after == nil && o.otherSideUnreadable() || pair.before == nil && !p.patchesExisting(o) {
 		return result{}
 	}
-	var fields []rollout.Field
 	for _, field := range gitOpsFieldsOf(o.root) {
 		keys := strings.Split(field, ".")
 		f := rollout.Field{Path: field, Action: rollout.Changed, Effect: rollout.Unknown}
-		switch was, is := pair.before.root.Get(keys...), pair.after.node().Get(keys...); {
+		switch was, is := pair.before.node().Get(keys...), pair.after.node().Get(keys...); {
 		case rollout.SameData(was, is):
 			continue
 		case was == nil:
@@ -66,7 +60,7 @@ func (p *planner) compareGitOps(pair pair) result {
 	if pair.after == nil {
 		change.Fields, change.Reason = nil, "It applies Cluster API objects, and is deleted. Flux or Argo CD may delete them with it, and so their machines."
 	}
-	specs := []*tree.Node{pair.before.root.Get("spec"), pair.after.node().Get("spec")}
+	specs := []*tree.Node{pair.before.node().Get("spec"), pair.after.node().Get("spec")}
 	switch dirs := slices.Concat(appliedDirs(o.kind, specs[0]), appliedDirs(o.kind, specs[1])); {
 	case slices.ContainsFunc(specs, namesClusterAPI) || slices.ContainsFunc(dirs, p.hasClusterAPI):
 		return result{entries: []Entry{newEntry(o, o.kind, o.name, change)}}
@@ -79,17 +73,52 @@ func (p *planner) compareGitOps(pair pair) result {
 	}}}
 }
 
+// patchesExisting reports whether a new object patches Cluster API objects that were there before.
+func (p *planner) patchesExisting(o *object) bool {
+	spec := o.root.Get("spec")
+	return (namesClusterAPI(spec) || patchFiles(o) != nil) && slices.ContainsFunc(appliedDirs(o.kind, spec), func(dir string) bool {
+		return slices.ContainsFunc(p.sources, func(s *source) bool { return s.relevant && s.other != nil && within(s.key, dir) })
+	})
+}
+
+// changedPatchFiles returns a field for each changed Component or patch file that the object names.
+func (p *planner) changedPatchFiles(o *object) (fields []rollout.Field) {
+	for _, name := range patchFiles(o) {
+		if slices.ContainsFunc(p.sources, func(s *source) bool { return s.key == name && s.selected && s.changed() }) {
+			fields = append(fields, rollout.Field{Path: name, Action: rollout.Changed, Effect: rollout.Unknown})
+		}
+	}
+	return fields
+}
+
+// patchFiles returns the Components and patch files that an object adds to its kustomizations.
+func patchFiles(o *object) (names []string) {
+	for _, source := range appliedSources(o.kind, o.root.Get("spec")) {
+		settings := cmp.Or(source.Get("kustomize"), source)
+		for _, entry := range slices.Concat(settings.Get("components").Items(), settings.Get("patches").Items()) {
+			if name := cmp.Or(entry.Get("path"), entry); name.Scalar() {
+				names = append(names, path.Join(".", source.Get("path").Text(), name.Text()))
+			}
+		}
+	}
+	return names
+}
+
+// appliedSources returns the parts of a spec that each have a path.
+func appliedSources(kind string, spec *tree.Node) []*tree.Node {
+	switch kind {
+	case "Kustomization":
+		return []*tree.Node{spec}
+	case "ApplicationSet":
+		spec = spec.Get("template", "spec")
+	}
+	return append(spec.Get("sources").Items(), spec.Get("source"))
+}
+
 // appliedDirs returns the directories that a spec applies, from the top of their repository. A templated one is cut
 // to its fixed part, and one that has none, or is a chart in a registry, is "".
 func appliedDirs(kind string, spec *tree.Node) (dirs []string) {
-	if kind == "ApplicationSet" {
-		spec = spec.Get("template", "spec")
-	}
-	sources := append(spec.Get("sources").Items(), spec.Get("source"))
-	if kind == "Kustomization" {
-		sources = []*tree.Node{spec}
-	}
-	for _, source := range sources {
+	for _, source := range appliedSources(kind, spec) {
 		dir := source.Get("path").Text()
 		switch i := strings.IndexAny(dir, "{$"); {
 		case source == nil:
@@ -119,6 +148,6 @@ func (p *planner) hasClusterAPI(dir string) bool {
 // mayLeadToClusterAPI is false for a kustomization here that has no Flux or Argo CD object to pass a change on.
 func (p *planner) mayLeadToClusterAPI(dir string) bool {
 	return !slices.ContainsFunc(p.sources, func(s *source) bool {
-		return s.key == dir && s.overlay != nil && !s.overlay.Contains(mentionsGitOps)
+		return s.key == dir && s.overlay != nil && !s.overlay.Contains(locate.MentionsGitOps)
 	})
 }

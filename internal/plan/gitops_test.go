@@ -15,6 +15,9 @@ func TestFluxAndArgoCD(t *testing.T) {
 	set := func(version string) files {
 		return argo("ApplicationSet", "template: {spec: {source: {path: 'fleet/{{name}}', targetRevision: "+version+"}}}")
 	}
+	component := func(replicas string) files {
+		return files{"c/kustomization.yaml": "kind: Component\npatches: [{target: {name: a}, patch: '- {op: add, path: /spec/replicas, value: " + replicas + "}'}]"}
+	}
 	unknown, note := []string{"Kustomization/a unknown new/ops/a.yaml"}, []string{"note Kustomization/a in new/ops/a.yaml"}
 	runChanges(t, map[string]change{
 		"patch":             {prod, flux("path: ./prod" + patches), unknown},
@@ -40,6 +43,16 @@ func TestFluxAndArgoCD(t *testing.T) {
 		"Application": {
 			repo.with(argo("Application", "source: {path: prod}")), argo("Application", "source: {path: prod, kustomize: {patches: [{patch: x}]}}"),
 			[]string{"Application/a unknown new/ops/a.yaml"},
+		},
+		"created with a patch": {repo, flux("path: prod, patches: [{target: {kind: MachineDeployment}}]"), unknown},
+		"its Component":        {repo.with(flux("path: prod, components: [../c]")).with(component("1")), component("2"), unknown},
+		"the Component of a listed one": {
+			repo.with(flux("path: prod, components: [../c]")).with(listed).with(component("1")), component("2"), []string{"Kustomization/a unknown new/ops"},
+		},
+		"another Component": {prod.with(component("1")), component("2"), nil},
+		"its patch file": {
+			repo.with(argo("Application", "source: {path: prod, kustomize: {patches: [{path: ../p.yaml}]}}")).with(files{"p.yaml": "- {op: remove, path: /a}"}),
+			files{"p.yaml": "- {op: remove, path: /b}"}, []string{"Application/a unknown new/ops/a.yaml"},
 		},
 		"chart": {
 			repo.with(argo("Application", "sources: [{chart: a}]")), argo("Application", "sources: [{chart: b}]"),

@@ -35,12 +35,12 @@ func (t *fileTree) overlays(files []string) (sources []*source, used map[string]
 		for file, role := range o.Files {
 			used[file], s.loads[t.summarize(file).name] = used[file] || !s.list || file == o.File(), role
 		}
-		if componentKind.Match(o.Read(o.File())) {
+		if isComponent := componentKind.Match(o.Read(o.File())); isComponent && s.relevant {
 			s.problem = "it is a Component that no kustomization here uses"
+		} else if isComponent {
+			s.patch, s.base, s.named = true, true, false
 		}
-		if s.relevant || s.problem == "" {
-			sources = append(sources, s)
-		}
+		sources = append(sources, s)
 	}
 	return sources, used
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/kubeadmend/kubeadmend/internal/input"
+	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/overlay"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/tree"
 	"github.com/kubeadmend/kubeadmend/internal/yaml/yamledit"
@@ -20,13 +21,15 @@ const apiGroup = "cluster.x-k8s.io"
 
 // source is what gives objects on one side: a file, an overlay or a Helm chart.
 type source struct {
-	kind     string // "Kustomization", "Chart", or "" for a file
-	key      string // the same on both sides
-	name     string // as it is shown
-	file     string // the key of the file itself, or of a kustomization's own file
-	selected bool   // it has a file under the paths that the user asked about
-	named    bool   // the user named it; such a file must parse, and such a base is planned
-	relevant bool   // one of its files mentions Cluster API
+	kind         string // "Kustomization", "Chart", or "" for a file
+	key          string // the same on both sides
+	name         string // as it is shown
+	file         string // the key of the file itself, or of a kustomization's own file
+	selected     bool   // it has a file under the paths that the user asked about
+	named        bool   // the user named it; such a file must parse, and such a base is planned
+	relevant     bool   // one of its files mentions Cluster API
+	patch        bool   // it is a Component or a JSON patch, which a Flux or Argo CD object may name
+	mayNamePatch bool   // it has Flux or Argo CD objects, and such a patch changed
 	// digest covers the paths and contents of all its files, and ownContent the contents of those in its own directory.
 	digest, ownContent [sha256.Size]byte
 
@@ -54,8 +57,8 @@ func (s *source) needsBuild() bool {
 	if s.list || s.base && (s.other == nil || s.other.base) && !s.plannedAsBase() {
 		return false
 	}
-	if s.relevant || s.other == nil {
-		return s.relevant || s.selected
+	if s.relevant || s.mayNamePatch || s.other == nil {
+		return s.relevant || s.mayNamePatch || s.selected
 	}
 	return (s.changed() || s.base != s.other.base) && (s.selected || s.other.selected)
 }
@@ -84,6 +87,11 @@ func load(before, after []*source, progress Progress) error {
 	for _, s := range after {
 		if s.other = byKey[[2]string{s.kind, s.key}]; s.other != nil {
 			s.other.other = s
+		}
+	}
+	if all := slices.Concat(before, after); slices.ContainsFunc(all, func(s *source) bool { return s.patch && s.changed() }) {
+		for _, s := range all {
+			s.mayNamePatch = locate.MentionsGitOps(s.data) || s.overlay != nil && s.overlay.Contains(locate.MentionsGitOps)
 		}
 	}
 	l := loader{progress: progress}
@@ -163,7 +171,7 @@ func (l *loader) parseFiles(sources []*source) error {
 	}
 	var documents []document
 	for _, s := range sources {
-		if !s.relevant && !s.named && !s.changed() {
+		if !s.relevant && !s.named && !s.mayNamePatch && !s.changed() {
 			continue
 		}
 		if yamlscan.HasCode(string(s.data)) {
@@ -246,7 +254,9 @@ func objectsIn(root *tree.Node) (found []*tree.Node) {
 	return found
 }
 
-func mentionsObjects(text []byte) bool { return mentionsClusterAPI(text) || mentionsGitOps(text) }
+func mentionsObjects(text []byte) bool {
+	return mentionsClusterAPI(text) || locate.MentionsGitOps(text)
+}
 
 func groupOf(root *tree.Node) string {
 	group, _, _ := strings.Cut(root.Get("apiVersion").Text(), "/")

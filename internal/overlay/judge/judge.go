@@ -56,7 +56,7 @@ func Run(driver *engine.Driver, set *input.Set, paths []string) (engine.Report, 
 	j.repo = overlay.OnDisk(j.given...)
 	overlays := j.repo.Overlays()
 	if slices.ContainsFunc(set.Files, func(file *input.File) bool { return bytes.Contains(file.Data, []byte("cluster.x-k8s.io")) }) {
-		overlays = append(overlays, j.repo.GitOpsOverlays(set.HasNoGitOps)...)
+		overlays = append(overlays, j.repo.GitOpsOverlays(overlays, set.HasNoGitOps)...)
 	}
 	overlays = slices.DeleteFunc(overlays, func(o *overlay.Overlay) bool { return !usesAny(o, j.isNamed) && !j.onlyRefers(o) })
 	if len(overlays) == 0 {
@@ -139,9 +139,11 @@ func (j *judge) build(overlays []*overlay.Overlay) {
 		switch plain := byDir[b.Dir]; {
 		case b.Owner() == "":
 			byDir[b.Dir] = b
-		case plain != nil:
+		case b.Err != nil && b.Err.Fails: // so its path is one of another repository
+			continue
+		case plain != nil && !b.Guessed():
 			b.context = plain.context
-		default: // what it refers to is not known, so it cannot be judged
+		default: // it may not exist, or what it refers to is not known, so it only guards
 			b.intermediate = true
 		}
 		b.guardOnly = b.intermediate || j.set.Excluded(b.Dir) || j.set.Excluded(b.File()) || !usesAny(b.Overlay, j.isNamed)
@@ -156,6 +158,11 @@ func (j *judge) build(overlays []*overlay.Overlay) {
 	j.link(j.ofFiles.list)
 	j.ofFiles = nil
 	j.repair(j.builds)
+	for _, b := range j.builds {
+		if b.judges() && b.Owner() != "" { // the kustomization by itself is then a base
+			byDir[b.Dir].guardOnly = true
+		}
+	}
 	for _, b := range j.builds {
 		if b.judges() {
 			j.collect(b)

@@ -66,7 +66,7 @@ func (j *judge) addFindings(report *engine.Report) {
 // reaches names what a fault reaches. A kustomization that only wraps the file is not worth naming.
 func (f *finding) reaches() []string {
 	names := slices.Clone(f.Reaches)
-	if b := f.builds[0]; len(f.builds) == 1 && (b.Files[f.File] == overlay.Data || b.Files[f.File] == overlay.Manifest && len(b.Bases()) == 1) {
+	if b := f.builds[0]; len(f.builds) == 1 && b.Owner() == "" && (b.Files[f.File] == overlay.Data || b.Files[f.File] == overlay.Manifest && len(b.Bases()) == 1) {
 		return names
 	}
 	for _, b := range f.builds {
