@@ -28,6 +28,8 @@ type subject struct {
 	// passedOn matches the slips that the program accepts without honouring them, since a later step judges the value.
 	// The rules on values may call those errors.
 	passedOn string
+	// byWebhook, if set, matches the slips that the API server leaves to Cluster API's webhooks, which do not run here.
+	byWebhook string
 	// onlyRule, if set, is the one rule whose errors the program can refute.
 	onlyRule string
 	// validate, if set, says which files `kubeadm config validate` refuses.
@@ -71,7 +73,7 @@ func TestClusterAPI(t *testing.T) {
 	compare(t, subject{
 		program: apiServer(t), files: []string{"control-plane-v1beta2.yaml", "control-plane-v1beta1.yaml", "workers-v1beta2.yaml"},
 		// The CRDs leave most values to the webhooks and to kubeadm, and the other rules report what those refuse.
-		passedOn: `[eE]xtraArgs`, onlyRule: "config-fields",
+		passedOn: `[eE]xtraArgs`, onlyRule: "config-fields", byWebhook: "machineTemplate.metadata.labels",
 	})
 }
 
@@ -122,7 +124,8 @@ func compare(t *testing.T, s subject) {
 		case "":
 			accepted++
 			for _, f := range findings[i] {
-				excused := passedOn.MatchString(one.String()) && (f.Rule != "config-fields" || one.kind == "depth")
+				excused := passedOn.MatchString(one.String()) && (f.Rule != "config-fields" || one.kind == "depth") ||
+					s.byWebhook != "" && one.kind == "value" && strings.Contains(one.path, s.byWebhook)
 				if isError(f) && !excused && (s.onlyRule == "" || f.Rule == s.onlyRule) {
 					t.Errorf("false error for %s: %v", one, f)
 				}

@@ -18,6 +18,7 @@ imageGCHighThresholdPercent: 85
 imageGCLowThresholdPercent: 80
 evictionHard:
   memory.available: 200Mi
+  nodefs.available: 10%
 kubeReserved:
   cpu: 100m
 enforceNodeAllocatable: [pods]
