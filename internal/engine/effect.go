@@ -3,10 +3,7 @@ package engine
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 
-	"github.com/kubeadmend/kubeadmend/internal/effective"
 	"github.com/kubeadmend/kubeadmend/internal/locate"
 	"github.com/kubeadmend/kubeadmend/internal/rollout"
 	"github.com/kubeadmend/kubeadmend/internal/rule"
@@ -20,8 +17,8 @@ const maxTrials = 6
 // guardState is what the checks on one resource's fixes keep between attempts.
 type guardState struct {
 	rendered       bool                // a ClusterClass uses the resource
+	layered        bool                // it has a kind config in which one patch lies over another
 	repairedBefore map[string][]string // see repairRenderings
-	errorsBefore   map[string]int      // of a kind config, by RULE/CODE
 	trials         int
 	changes        map[string]rollout.Change // by code
 }
@@ -118,38 +115,4 @@ func (r *resourceRun) harm() string {
 		return cmp.Or(harm, r.harmToClasses())
 	}
 	return cmp.Or(harm, r.harmToKindPatches())
-}
-
-func (r *resourceRun) harmToKindPatches() string {
-	after := r.views[0].KindClusters
-	if after == nil {
-		return ""
-	}
-	for i, before := range locate.Locate(r.before, r.source, r.index).KindClusters {
-		if effect := effective.KindSideEffect(before, after[i]); effect != "" {
-			return "with it, " + effect + ": change both patches by hand"
-		}
-	}
-	// A patch that reaches no node today may have a setting on which the node would fail.
-	errors := r.countErrors()
-	for _, id := range slices.Sorted(maps.Keys(errors)) {
-		if errors[id] > r.guarded.errorsBefore[id] {
-			return "with it, a node would get a setting that is an error (" + id + "): correct the patch first"
-		}
-	}
-	return ""
-}
-
-// countErrors returns the errors that the enabled rules find on the nodes as they are now, by RULE/CODE.
-func (r *resourceRun) countErrors() map[string]int {
-	count := map[string]int{}
-	for _, checker := range r.Rules {
-		for _, found := range r.checkView(checker, r.views[0], false) {
-			if found.Severity == rule.Error && found.Unless.Cause == "" && r.Reports(checker.Name, found.Code) &&
-				r.Enabled(checker.Name, found.Code, false) && !r.optOuts.cover(found.At.Written(), checker.Name) {
-				count[checker.Name+"/"+found.Code]++
-			}
-		}
-	}
-	return count
 }

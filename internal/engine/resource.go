@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -120,11 +121,9 @@ func (r *resourceRun) decideAll(checker *rule.Rule) {
 	}
 	if r.restore == nil {
 		r.restore, r.guarded.rendered = r.tree.Snapshot(), r.usedByClass()
+		r.guarded.layered = slices.ContainsFunc(r.views[0].KindClusters, hasLayers)
 		if r.guarded.rendered || r.fixesAddUp() || r.views[0].KindClusters != nil || hostIDs(r.tree.Root()) != nil {
 			r.before = r.tree.Root().Clone()
-		}
-		if r.views[0].KindClusters != nil {
-			r.guarded.errorsBefore = r.countErrors()
 		}
 	}
 	for _, fix := range fixes {
