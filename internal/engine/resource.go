@@ -22,10 +22,11 @@ const maxRounds = 12
 type resourceRun struct {
 	*Driver
 	surroundings
-	document Document
-	tree     *tree.Tree
-	source   locate.Source
-	optOuts  optOuts
+	document  Document
+	tree      *tree.Tree
+	source    locate.Source
+	optOuts   optOuts
+	rewritten bool // see rule.Pass
 
 	// These are set at the first fix: a copy of the resource as it came, if one is needed, and the way back to that state.
 	before  *tree.Node
@@ -60,6 +61,7 @@ func (r *resourceRun) run() (err error) {
 		return r.tree.Err()
 	}
 	r.optOuts = optOuts{file: r.document.OptOuts, around: OptOutsIn(r.document.Comments)}
+	r.rewritten = r.document.Built || locate.FromKustomize(r.tree.Root())
 	Guard(func(hold Hold) string {
 		if r.restore != nil {
 			r.restore()

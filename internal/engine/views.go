@@ -82,7 +82,7 @@ func (r *resourceRun) check(checker *rule.Rule) []candidate {
 // checkView runs a rule on one view. With withNotes, its notes count too.
 func (r *resourceRun) checkView(checker *rule.Rule, v *view, withNotes bool) []candidate {
 	pass := &rule.Pass{Resource: v.Resource, Index: r.index, Classes: r.classes, File: r.source.File, Nodes: v.nodes}
-	pass.Rewritten = r.document.Built || locate.FromKustomize(r.tree.Root())
+	pass.Rewritten = r.rewritten
 	take := func(node *effective.Node) []candidate {
 		found := make([]candidate, len(pass.Findings))
 		for i, finding := range pass.Findings {
@@ -102,7 +102,7 @@ func (r *resourceRun) checkView(checker *rule.Rule, v *view, withNotes bool) []c
 			break
 		}
 		skipped := pass.Skipped
-		if checker.CheckNode(pass, node); isClassPatch(node) { // the rendered templates say what could not be judged
+		if checker.CheckNode(pass, node); len(pass.Skipped) > len(skipped) && isClassPatch(node) { // the rendered templates say what could not be judged
 			pass.Skipped = skipped
 		}
 		all.add(take(node))

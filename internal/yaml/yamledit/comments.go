@@ -22,7 +22,7 @@ func appendComments(lines []string, n *yaml.Node) []string {
 	}
 	for i, child := range n.Content {
 		switch {
-		case n.Kind != yaml.MappingNode:
+		case n.Kind != yaml.MappingNode, n.Content[i-i%2].FootComment == "":
 			lines = appendComments(lines, child)
 		case i%2 == 1: // the foot comment of a key follows its value
 			key := *n.Content[i-1]
