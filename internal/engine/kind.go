@@ -13,17 +13,19 @@ import (
 // harmToKindPatches returns why the fixes made so far cannot stay in a kind config, or "".
 func (r *resourceRun) harmToKindPatches() string {
 	after := r.views[0]
+	if after.KindClusters == nil {
+		return ""
+	}
 	before := sync.OnceValue(func() *locate.Resource { return locate.Locate(r.before, r.source, r.index) })
-	for i, cluster := range after.KindClusters {
-		if !r.guarded.layered {
-			break
-		}
-		if effect := effective.KindSideEffect(before().KindClusters[i], cluster); effect != "" {
-			return "with it, " + effect + ": change both patches by hand"
+	if r.guarded.layered {
+		for i, cluster := range after.KindClusters {
+			if effect := effective.KindSideEffect(before().KindClusters[i], cluster); effect != "" {
+				return "with it, " + effect + ": change both patches by hand"
+			}
 		}
 	}
 	// A patch that reaches no node today may have a setting on which the node would fail.
-	if after.KindClusters == nil || !slices.ContainsFunc(r.round.Results, func(result Result) bool { return result.Severity == rule.Error }) {
+	if !slices.ContainsFunc(r.round.Results, func(result Result) bool { return result.Severity == rule.Error }) {
 		return ""
 	}
 	old, errors := r.countErrors(&view{Resource: before(), nodes: effective.Nodes(before())}), r.countErrors(after)

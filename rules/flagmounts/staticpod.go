@@ -24,7 +24,7 @@ func checkStaticPod(pass *rule.Pass, node *effective.Node, component k8s.Compone
 		return
 	}
 	volumes := newVolumes(node, component, slices.Concat(own, extra))
-	visible := index(volumes.effective())
+	visible, patched := index(volumes.effective()), node.PatchedMounts(component)
 	var onNode []file
 	for _, f := range files {
 		if mount, found := visible.containing(f.path); found {
@@ -33,7 +33,7 @@ func checkStaticPod(pass *rule.Pass, node *effective.Node, component k8s.Compone
 			}
 			continue
 		}
-		if within(f.path, node.PatchedMounts(component)...) {
+		if within(f.path, patched...) {
 			continue
 		}
 		finding := unmounted(node, f)

@@ -193,10 +193,11 @@ func describe(builds []*build, outcome map[*build]verdict) string {
 	var names []string
 	effect, advice := " would no longer build", "change this file and the overlay together by hand, or run kubeadmend as the overlay's transformer"
 	for _, b := range builds {
-		if outcome[b] != harmless {
-			names = append(names, b.name)
+		if outcome[b] == harmless {
+			continue
 		}
-		if outcome[b] != harmless && b.Owner() != "" { // which can run no transformer
+		names = append(names, b.name)
+		if b.Owner() != "" { // which can run no transformer
 			advice = "change this file and those patches together by hand"
 		}
 		if outcome[b] == differs {
