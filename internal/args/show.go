@@ -2,6 +2,7 @@ package args
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/redact"
 )
@@ -30,4 +31,12 @@ func Quote(text string) string {
 		}
 	}
 	return strconv.Quote(text)
+}
+
+// AdviceOnName returns what to do about a flag's name that has its value in it, or "" for any other name.
+func AdviceOnName(name string) string {
+	if before, _, found := strings.Cut(name, "="); found {
+		return "Keep only " + Quote(before) + ` as the name, and move what follows the "=" to the value.`
+	}
+	return ""
 }

@@ -25,6 +25,15 @@ func (f File) Text() (string, bool) {
 	return "", false
 }
 
+// Parse returns the documents in the file's Text.
+func (f File) Parse(text string) ([]*tree.Node, error) {
+	content := f.Node.Get("content")
+	if content.Text() == text {
+		return content.Embedded()
+	}
+	return content.Decoded(text)
+}
+
 // files reads the documents in the content of a spec's files.
 func (l *locator) files(c *Config) {
 	for _, file := range c.Bootstrap.Files {
@@ -86,12 +95,7 @@ func namesConfiguration(text string) bool {
 }
 
 func (l *locator) fileDocuments(file File, text string, mustParse bool) (roots []*tree.Node) {
-	var err error
-	if content := file.Node.Get("content"); content.Text() == text {
-		roots, err = content.Embedded()
-	} else {
-		roots, err = content.Decoded(text)
-	}
+	roots, err := file.Parse(text)
 	if err != nil && mustParse && !tree.HasPlaceholder(text) {
 		l.Documents = append(l.Documents, &Document{Root: file.Node.Get("content"), Err: err})
 	}

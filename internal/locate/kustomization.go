@@ -106,3 +106,14 @@ func MentionsGitOps(text []byte) bool {
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
 	return has(FluxGroup+"/v1") || has(ArgoGroup+"/v1") && has("Application")
 }
+
+// GitOpsSources returns the parts of such an object's spec that each have a path. Some may be nil.
+func GitOpsSources(kind string, spec *tree.Node) []*tree.Node {
+	switch kind {
+	case "Kustomization":
+		return []*tree.Node{spec}
+	case "ApplicationSet":
+		spec = spec.Get("template", "spec")
+	}
+	return append(spec.Get("sources").Items(), spec.Get("source"))
+}

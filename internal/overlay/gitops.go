@@ -87,11 +87,8 @@ func (g *gitOpsSearch) add(document *yaml.Node, in *source) {
 		switch {
 		case group == locate.FluxGroup && (spec.Get("path") != nil || spec.Get("sourceRef") != nil): // and so is no patch of one
 			g.addPath(spec.Get("path").Text(), spec, addition{owner: "Flux " + name, in: in, generates: true})
-		case group == locate.ArgoGroup && kind == "ApplicationSet":
-			spec = spec.Get("template", "spec")
-			fallthrough
-		case group == locate.ArgoGroup && kind == "Application":
-			for _, source := range append(spec.Get("sources").Items(), spec.Get("source")) {
+		case group == locate.ArgoGroup && (kind == "Application" || kind == "ApplicationSet"):
+			for _, source := range locate.GitOpsSources(kind, spec) {
 				g.addPath(source.Get("path").Text(), source.Get("kustomize"), addition{owner: "Argo CD " + name, in: in})
 			}
 		}

@@ -93,7 +93,7 @@ func (p *planner) changedPatchFiles(o *object) (fields []rollout.Field) {
 
 // patchFiles returns the Components and patch files that an object adds to its kustomizations.
 func patchFiles(o *object) (names []string) {
-	for _, source := range appliedSources(o.kind, o.root.Get("spec")) {
+	for _, source := range locate.GitOpsSources(o.kind, o.root.Get("spec")) {
 		settings := cmp.Or(source.Get("kustomize"), source)
 		for _, entry := range slices.Concat(settings.Get("components").Items(), settings.Get("patches").Items()) {
 			if name := cmp.Or(entry.Get("path"), entry); name.Scalar() {
@@ -104,21 +104,10 @@ func patchFiles(o *object) (names []string) {
 	return names
 }
 
-// appliedSources returns the parts of a spec that each have a path.
-func appliedSources(kind string, spec *tree.Node) []*tree.Node {
-	switch kind {
-	case "Kustomization":
-		return []*tree.Node{spec}
-	case "ApplicationSet":
-		spec = spec.Get("template", "spec")
-	}
-	return append(spec.Get("sources").Items(), spec.Get("source"))
-}
-
 // appliedDirs returns the directories that a spec applies, from the top of their repository. A templated one is cut
 // to its fixed part, and one that has none, or is a chart in a registry, is "".
 func appliedDirs(kind string, spec *tree.Node) (dirs []string) {
-	for _, source := range appliedSources(kind, spec) {
+	for _, source := range locate.GitOpsSources(kind, spec) {
 		dir := source.Get("path").Text()
 		switch i := strings.IndexAny(dir, "{$"); {
 		case source == nil:

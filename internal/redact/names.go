@@ -28,14 +28,14 @@ func secretName(name string) bool {
 		!hasAnySuffix(name, harmlessEndings)
 }
 
-// sometimesSecret reports whether only some values of this name are secrets: see isSecret.
+// sometimesSecret reports whether only some values of this name are secrets: see Named.
 func sometimesSecret(name string) bool {
 	return strings.HasSuffix(name, "discovery") || strings.HasSuffix(name, "-user") || name == "-u" || name == "-U"
 }
 
-// isSecret reports whether a value is a secret because of its name. The URL of etcd's --discovery lets anyone join
+// Named reports whether a value is a secret because of its name. The URL of etcd's --discovery lets anyone join
 // the cluster, and a user can be written as user:password.
-func isSecret(name, value string) bool {
+func Named(name, value string) bool {
 	return secretName(name) && !harmless(value) || sometimesSecret(name) && strings.Contains(value, ":")
 }
 

@@ -79,11 +79,8 @@ func Text(text string) string {
 
 // Value reports whether the value of a flag or field with this name may be, or may contain, a secret.
 func Value(name, value string) bool {
-	return isSecret(name, value) || Text(value) != value
+	return Named(name, value) || Text(value) != value
 }
-
-// Named reports whether a value is a secret because of its name alone.
-func Named(name, value string) bool { return isSecret(name, value) }
 
 // InKeys reports whether a field path leads into a list of keys, such as an EncryptionConfiguration's. A malformed item
 // there is likely to be the key itself, with no name to tell it by, so its line must not be shown.

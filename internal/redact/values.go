@@ -111,7 +111,7 @@ func (s *scanner) findFieldValue(name string, nameStart, start int, p position) 
 // hideValue hides a value that is a secret by its name or, with always, by its surroundings.
 func (s *scanner) hideValue(name string, value span, always bool) {
 	text := s.text[value.start:value.end]
-	if always && !harmless(text) || isSecret(name, text) {
+	if always && !harmless(text) || Named(name, text) {
 		s.hide(value.start, value.end)
 	}
 }

@@ -2,7 +2,6 @@ package componentflags
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/kubeadmend/kubeadmend/internal/args"
 	"github.com/kubeadmend/kubeadmend/internal/effective"
@@ -71,8 +70,8 @@ func (c checker) unknown(noun, name string, nearest func(name string, minor int)
 		subject = c.program
 	}
 	advice := suggestion(near)
-	if before, _, found := strings.Cut(name, "="); found {
-		advice = fmt.Sprintf(` Keep only %s as the name, and move what follows the "=" to the value.`, args.Quote(before))
+	if onName := args.AdviceOnName(name); onName != "" {
+		advice = " " + onName
 	} else if !near.Typo {
 		advice = fmt.Sprintf(" If it was removed before 1.%d, delete it.%s", k8s.FirstCovered, advice)
 	}

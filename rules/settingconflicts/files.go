@@ -79,11 +79,8 @@ func (c component) documentAt(name string) (document *tree.Node, onNode string) 
 		return nil, ""
 	}
 	var documents []*tree.Node // none if the content does not parse, which config-fields reports
-	content := files[0].Node.Get("content")
-	if text, readable := files[0].Text(); readable && text == content.Text() {
-		documents, _ = content.Embedded()
-	} else if readable {
-		documents, _ = content.Decoded(text)
+	if text, readable := files[0].Text(); readable {
+		documents, _ = files[0].Parse(text)
 	}
 	if len(documents) != 1 {
 		return nil, ""

@@ -42,7 +42,7 @@ func checkValue(extraArgs *locate.ExtraArgs, arg *args.Arg, rewritten bool) rule
 		return emptyValue(extraArgs, arg, subject)
 	case value.Unset():
 		return rule.Finding{Code: "null-value", At: arg.Node, Message: subject + " is null or missing, which is " + effectOfNull(extraArgs) + ". " +
-			adviceForNull(arg, `Give it a value, such as "true" or "", or remove the argument.`)}
+			cmp.Or(args.AdviceOnName(arg.Name), `Give it a value, such as "true" or "", or remove the argument.`)}
 	case value.Type() == tree.Number:
 		// kustomize does not rewrite the numbers in YAML that is embedded in a string.
 		return checkNumber(extraArgs, arg, rewritten && value.Document().Parent() == nil)
@@ -70,7 +70,7 @@ func checkValue(extraArgs *locate.ExtraArgs, arg *args.Arg, rewritten bool) rule
 func emptyValue(extraArgs *locate.ExtraArgs, arg *args.Arg, subject string) rule.Finding {
 	finding := rule.Finding{
 		Code: "null-value", Severity: rule.Warning, At: arg.Node,
-		Message: subject + " is null or missing, which kubeadm passes on as an empty value. " + adviceForNull(arg, `If you mean that, write "".`),
+		Message: subject + " is null or missing, which kubeadm passes on as an empty value. " + cmp.Or(args.AdviceOnName(arg.Name), `If you mean that, write "".`),
 	}
 	if extraArgs.Component.Flag(arg.Flag).Bool || syntax.RefusesEmpty(extraArgs.Component, arg.Flag) {
 		finding.Severity = rule.Error
@@ -78,14 +78,6 @@ func emptyValue(extraArgs *locate.ExtraArgs, arg *args.Arg, subject string) rule
 			subject, extraArgs.Component)
 	}
 	return finding
-}
-
-// adviceForNull returns the usual advice, unless the value is written in the name.
-func adviceForNull(arg *args.Arg, usual string) string {
-	if name, _, found := strings.Cut(arg.Name, "="); found {
-		return fmt.Sprintf(`Keep only %s as the name, and move what follows the "=" to the value.`, args.Quote(name))
-	}
-	return usual
 }
 
 func effectOfNull(extraArgs *locate.ExtraArgs) string {
